@@ -1,0 +1,148 @@
+"""Multiple-choice questions in which every option explains itself."""
+
+import random
+import string
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import ipywidgets as widgets
+
+from dgpcourse.classroom.card import Card, button, note, render, row, show
+from dgpcourse.classroom.explorer import Explorer
+
+
+class Option(NamedTuple):
+    text: str
+    why: str
+    correct: bool
+
+
+def right(text: str, why: str) -> Option:
+    return Option(text, why, True)
+
+
+def wrong(text: str, why: str) -> Option:
+    return Option(text, why, False)
+
+
+class Question:
+    """A prompt and its options, in Markdown. Several options may be right.
+
+    `experiment` makes an explorer that appears with the answer, as the evidence for it.
+    """
+
+    def __init__(
+        self, prompt: str, *options: Option, experiment: Callable[[], Explorer] | None = None
+    ) -> None:
+        self.prompt, self.experiment = prompt, experiment
+        self.options = random.Random(prompt).sample(options, len(options))  # place is no clue
+        self.several = sum(option.correct for option in options) > 1
+
+
+class QuizCard(Card):
+    """One question on screen. `chosen` and `correct` give the learner's answer to Python."""
+
+    def __init__(
+        self, question: Question, hold: bool, record: Callable[["QuizCard"], None]
+    ) -> None:
+        self.question, self.hold, self._record = question, hold, record
+        self.letters = string.ascii_uppercase[: len(question.options)]
+        self.revealed = False
+        self.explorer: Explorer | None = None
+        self.toggles = [widgets.ToggleButton(description=letter) for letter in self.letters]
+        self.texts = [widgets.HTMLMath(layout={"flex": "1"}) for _ in self.letters]
+        self.outcome, self.evidence = widgets.HTMLMath(), widgets.VBox()
+        self.answer_button = button("Reveal" if hold else "Answer", self.reveal, primary=True)
+        self.reset_button = button("Reset", self.reset)
+        for toggle in self.toggles:
+            toggle.observe(self._toggled, "value")
+        options = zip(self.toggles, self.texts, strict=True)
+        super().__init__(
+            widgets.HTMLMath(render(self._heading())),
+            *(widgets.HBox(pair).add_class("dgp-option") for pair in options),
+            row(self.answer_button, self.reset_button, self.outcome),
+            self.evidence,
+        )
+        self.reset()
+
+    def __repr__(self) -> str:
+        return "Run this cell to answer the question."
+
+    @property
+    def chosen(self) -> list[Option]:
+        return [
+            o for o, toggle in zip(self.question.options, self.toggles, strict=True) if toggle.value
+        ]
+
+    @property
+    def correct(self) -> bool:
+        return self.chosen == [option for option in self.question.options if option.correct]
+
+    def reveal(self) -> None:
+        self.revealed = True
+        for option, toggle, text in zip(
+            self.question.options, self.toggles, self.texts, strict=True
+        ):
+            toggle.disabled = True
+            why = f"**{'Yes' if option.correct else 'No'}.** {option.why}"
+            tone = "good" if option.correct else "bad" if toggle.value else "plain"
+            text.value = render(option.text) + note(why, tone)  # type: ignore[arg-type]
+        if self.chosen:
+            self.outcome.value = render("**Right.**" if self.correct else "**Not quite.**")
+            self._record(self)
+        show(self.answer_button, False)
+        show(self.reset_button, True)
+        if self.question.experiment:
+            self.explorer = self.explorer or self.question.experiment()
+            self.evidence.children = [self.explorer.widget.remove_class("dgp-card")]
+
+    def reset(self) -> None:
+        self.revealed, self.outcome.value, self.evidence.children = False, "", []
+        for option, toggle, text in zip(
+            self.question.options, self.toggles, self.texts, strict=True
+        ):
+            toggle.value, toggle.disabled, text.value = False, False, render(option.text)
+        self.answer_button.disabled = not self.hold
+        show(self.answer_button, True)
+        show(self.reset_button, False)
+
+    def still(self) -> dict[str, Any]:
+        options = zip(self.letters, self.question.options, strict=True)
+        listed = "\n".join(f"- **{letter}.** {option.text}" for letter, option in options)
+        return {"text/markdown": f"{self._heading()}\n\n{listed}"}
+
+    def _heading(self) -> str:
+        advice = " *Choose all that apply.*" if self.question.several else ""
+        return f"**Question.** {self.question.prompt}{advice}"
+
+    def _toggled(self, change: Any) -> None:
+        if change.new and not self.question.several:
+            for toggle in self.toggles:
+                toggle.value = toggle is change.owner
+        self.answer_button.disabled = not (self.hold or self.chosen)
+
+
+class Answer(NamedTuple):
+    chosen: list[str]
+    correct: bool
+
+
+class Quiz:
+    """A lesson's `quiz`. `answers` holds the latest answer to each question.
+
+    An instructor sets `hold = True`: the room votes, and a Reveal button needs no choice.
+    """
+
+    def __init__(self, questions: Mapping[str, Question]) -> None:
+        self.questions, self.hold = questions, False
+        self.answers: dict[str, Answer] = {}
+
+    def __call__(self, name: str, hold: bool | None = None) -> QuizCard:
+        if name not in self.questions:
+            known = ", ".join(map(repr, self.questions))
+            raise ValueError(f"This lesson has no question {name!r}. It has {known}.")
+
+        def record(card: QuizCard) -> None:
+            self.answers[name] = Answer([option.text for option in card.chosen], card.correct)
+
+        return QuizCard(self.questions[name], self.hold if hold is None else hold, record)

@@ -1,0 +1,1 @@
+"""Deep models. They are trained with TensorFlow, and predict with NumPy alone."""

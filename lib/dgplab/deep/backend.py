@@ -1,0 +1,30 @@
+"""TensorFlow, imported without its start-up chatter. Import it from here."""
+
+import os
+import sys
+from typing import Any, TypeAlias
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+_ours_to_configure = "tensorflow" not in sys.modules and "TF_NUM_INTRAOP_THREADS" not in os.environ
+
+# Its C++ writes to file descriptor 2 while loading, whatever the log level says.
+sys.stderr.flush()
+_stderr = os.dup(2)
+try:
+    with open(os.devnull, "w") as _nowhere:
+        os.dup2(_nowhere.fileno(), 2)
+        import tensorflow as tf
+
+        tf.config.list_physical_devices()
+finally:
+    os.dup2(_stderr, 2)
+    os.close(_stderr)
+
+if _ours_to_configure:
+    # Our operations are too small to split between threads; whole ones still run side by side.
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+
+Tensor: TypeAlias = Any
+Tree: TypeAlias = Any  # tensors or arrays, nested in dicts and lists
+
+__all__ = ["Tensor", "Tree", "tf"]

@@ -1,0 +1,142 @@
+"""The deep GP as an estimator. Its objective is in `doubly_stochastic.py`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dgplab.arrays import (
+    Array,
+    Seed,
+    generator,
+    given,
+    require_choice,
+    require_counts,
+    require_positive,
+)
+from dgplab.deep.recipe import BOLD_ALLOWANCE, STARTS, Recipe, starting_point
+from dgplab.deep.stack import draw_functions, propagate, spread_normals
+from dgplab.deep.training import Minibatches, Plan, TrainedByAdam, cooling
+from dgplab.estimator import Regressor, as_mixture, drop_single_output
+from dgplab.exact.inducing import choose_inducing
+from dgplab.exact.kernels import FAMILIES
+from dgplab.exact.layer import Layer
+from dgplab.exact.priors import require_joint_size
+from dgplab.mixture import Mixture
+from dgplab.runtime import one_blas_thread
+from dgplab.saving import storable
+
+
+@storable
+class DeepGP(TrainedByAdam, Regressor):
+    """A deep GP, trained by doubly stochastic variational inference.
+
+    A setting left at None is chosen from the size of the data.
+
+    Args:
+        layers: the number of GP layers. One layer is the minibatch sparse GP (SVGP).
+        inducing: inducing points in each layer. With fewer distinct rows, it uses them all.
+        width: outputs of each hidden layer; by default, the number of inputs, up to 30.
+        kernel: "squared_exponential", "matern12", "matern32" or "matern52", always with ARD.
+        steps, batch_size, learning_rate: for Adam.
+        natural_step: the last layer's natural-gradient step, at most 1.
+        components: Gaussians in the predictive mixture.
+        progress: show a bar when the fit takes over a second.
+
+    Attributes:
+        layers_: the trained `Layer`s, which work on standardised data.
+    """
+
+    layers_: list[Layer]
+
+    def __init__(
+        self,
+        *,
+        layers: int = 2,
+        inducing: int = 100,
+        width: int | None = None,
+        kernel: str = "squared_exponential",
+        steps: int | None = None,
+        batch_size: int | None = None,
+        learning_rate: float | None = None,
+        natural_step: float | None = None,
+        components: int = 100,
+        progress: bool = True,
+        random_state: Seed = None,
+    ) -> None:
+        self.layers = layers
+        self.inducing = inducing
+        self.width = width
+        self.kernel = kernel
+        self.steps = steps
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.natural_step = natural_step
+        self.components = components
+        self.progress = progress
+        self.random_state = random_state
+
+    def layer_dists(self, X: ArrayLike) -> list[Mixture]:
+        """The distribution of each layer's values at X, with no observation noise.
+
+        Hidden layers are in standardised units, and the last is in the units of y.
+        """
+        inputs = self._standardised(X)
+        with one_blas_thread():
+            *hidden, last = propagate(self.layers_, inputs, self.epsilons_)
+        inner = [Mixture(*map(drop_single_output, moments)) for moments in hidden]
+        return [*inner, as_mixture(*last, self.y_scaling_)]
+
+    def sample_functions(self, X: ArrayLike, count: int = 1, random_state: Seed = None) -> Array:
+        """Whole functions from the posterior, drawn jointly over the rows: [count, N]."""
+        inputs, rng = self._standardised(X), generator(random_state)
+        require_counts(count=count)
+        require_joint_size(inputs)
+        with one_blas_thread():
+            draws = [draw_functions(self.layers_, inputs, rng)[-1] for _ in range(count)]
+        return drop_single_output(self.y_scaling_.restore(np.stack(draws)))
+
+    def _components(self, X: Array) -> tuple[Array, Array]:
+        return propagate(self.layers_, X, self.epsilons_)[-1]
+
+    def _recipe(self, X: Array) -> Recipe:
+        sizes = given(width=self.width, steps=self.steps, batch_size=self.batch_size)
+        rates = given(learning_rate=self.learning_rate, natural_step=self.natural_step)
+        require_counts(layers=self.layers, inducing=self.inducing, components=self.components)
+        require_counts(**sizes)
+        require_positive(**rates)
+        require_choice(FAMILIES, kernel=self.kernel)
+        if rates.get("natural_step", 0) > 1:
+            raise ValueError(f"natural_step must be at most 1, not {self.natural_step}.")
+        return Recipe.for_data(*X.shape)._replace(**sizes, **rates)
+
+    def _plan(self, X: Array, Y: Array, rng: np.random.Generator) -> Plan:
+        recipe = self._recipe(X)
+        Z = choose_inducing(X, self.inducing, rng)
+
+        from dgplab.deep.adam import Adam  # TensorFlow loads here, once the settings are sound
+        from dgplab.deep.doubly_stochastic import DoublyStochastic
+
+        hidden = range(self.layers - 1)
+        self.epsilons_ = [spread_normals(self.components, recipe.width, rng) for _ in hidden]
+        minibatches = Minibatches(len(X), recipe.batch_size, rng)
+        inputs, targets = X.astype(recipe.dtype), Y.astype(recipe.dtype)
+
+        def batches(steps: Array) -> dict[str, Any]:
+            rows = np.tile(minibatches.take(len(steps)), recipe.samples if hidden else 1)
+            shape = (*rows.shape, recipe.width)
+            return {
+                "X": inputs[rows],
+                "Y": targets[rows],
+                "epsilons": [rng.standard_normal(shape, recipe.dtype) for _ in hidden],
+                "natural_step": np.maximum(
+                    recipe.natural_step * cooling(steps / recipe.steps), 1 / (1 + steps)
+                ),
+            }
+
+        objective = DoublyStochastic(self.kernel, recipe.jitter)
+        starts = [
+            Adam(objective, *starting_point(X, Y, Z, self.layers, recipe.width, start))
+            for start in (STARTS if hidden else STARTS[-1:])
+        ]
+        return Plan(starts, batches, recipe.steps, recipe.learning_rate, BOLD_ALLOWANCE * Y.size)

@@ -1,0 +1,1 @@
+"""Everything that NumPy and SciPy can do exactly: kernels, regression, sparse layers, priors."""

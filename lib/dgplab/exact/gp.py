@@ -1,0 +1,98 @@
+"""The ordinary Gaussian process, with hyperparameters that maximise the evidence."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dgplab.arrays import Array, Seed, generator, require_counts
+from dgplab.exact.hyperparameters import OneKernelRegressor, maximise
+from dgplab.exact.regression import Posterior
+from dgplab.runtime import progress_bar
+from dgplab.saving import storable
+
+# A fit's N × N factor is kept beside its kernel, so that saved files stay small.
+_POSTERIORS: WeakKeyDictionary[object, Posterior] = WeakKeyDictionary()
+ROWS_FOR_STARTS = 400
+
+
+@storable
+class GP(OneKernelRegressor):
+    """Exact GP regression, for up to 5,000 rows. The prior mean is the mean of y.
+
+    Args:
+        kernel: "squared_exponential", "matern12", "matern32" or "matern52".
+        ard: learn a lengthscale for each column, rather than one for all standardised columns.
+        lengthscale, variance, noise: a value in the data's units (`noise` is a variance) is
+            held fixed; None is learned.
+        starts: how many starting points the search tries.
+        progress: show a bar when the fit takes over a second.
+
+    Attributes:
+        lengthscale_, variance_, noise_variance_, log_evidence_: in the data's units.
+    """
+
+    max_rows = 5000
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "squared_exponential",
+        ard: bool = True,
+        lengthscale: ArrayLike | None = None,
+        variance: float | None = None,
+        noise: float | None = None,
+        starts: int = 3,
+        progress: bool = True,
+        random_state: Seed = None,
+    ) -> None:
+        self.kernel = kernel
+        self.ard = ard
+        self.lengthscale = lengthscale
+        self.variance = variance
+        self.noise = noise
+        self.starts = starts
+        self.progress = progress
+        self.random_state = random_state
+
+    def _fit(self, X: Array, Y: Array) -> None:
+        require_counts(starts=self.starts)
+        bounds = self._bounds()
+        with progress_bar("GP", None, self.progress) as bar:
+
+            def search(theta: Array, rows: Array | slice) -> tuple[float, Array]:
+                def evidence(theta: Array) -> tuple[float, Array]:
+                    kernel, noise = self._unpack(theta)
+                    posterior = Posterior(kernel, X[rows], Y[rows], noise)
+                    gradient = self._pack_gradients(kernel, *posterior.evidence_gradients())
+                    return posterior.log_evidence() / posterior.y.size, gradient / posterior.y.size
+
+                result = maximise(evidence, theta, bar, bounds=bounds, tolerance=1e-7)
+                return result.fun, result.x
+
+            # Each step costs N³, so the starts compete on a subset and only the winner sees all.
+            subset = np.sort(generator(self.random_state).permutation(len(X))[:ROWS_FOR_STARTS])
+            found = [search(theta, subset) for theta in self._starting_points(bounds, X.shape[1])]
+            _, theta = max(found, key=lambda result: round(result[0], 6))
+            if len(subset) < len(X):
+                _, theta = search(theta, slice(None))
+
+        self.kernel_, noise = self._unpack(theta)
+        self.X_, self.Y_, self.noise_ = X, Y, np.full(Y.shape[1], noise)
+        self.log_evidence_ = self._in_user_units(self._posterior().log_evidence(), len(X))
+
+    def _starting_points(self, bounds: Array, D: int) -> list[Array]:
+        """From smooth and noisy to wiggly and exact: the evidence often has a peak for each."""
+        lengthscales = np.sqrt(D) * np.geomspace(1, 0.1, self.starts)
+        noises = np.geomspace(0.1, 0.01, self.starts)
+        return [self._start(bounds, *start) for start in zip(noises, lengthscales, strict=True)]
+
+    def _posterior(self) -> Posterior:
+        key = self.x_scaling_  # made anew by each fit, and dropped with it
+        if key not in _POSTERIORS:
+            _POSTERIORS[key] = Posterior(self.kernel_, self.X_, self.Y_, self.noise_[0])
+        return _POSTERIORS[key]
+
+    def _components(self, X: Array) -> tuple[Array, Array]:
+        mean, variance = self._posterior().moments(X)
+        return mean[None], np.broadcast_to(variance[:, None], mean.shape)[None]

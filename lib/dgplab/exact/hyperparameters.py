@@ -1,0 +1,107 @@
+"""Learning a kernel and a noise level, for the models that have one of each."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import OptimizeResult, minimize
+from tqdm import tqdm
+
+from dgplab.arrays import Array, given, require_positive
+from dgplab.estimator import Regressor, drop_single_output
+from dgplab.exact.kernels import Kernel, KernelGradients
+
+# On standardised data. The noise floor keeps repeated, noise-free rows solvable.
+LIMITS = {"variance": (1e-6, 1e4), "noise": (1e-8, 10.0), "lengthscale": (1e-3, 1e4)}
+
+
+def maximise(
+    objective: Callable[[Array], tuple[float, Array]],
+    start: Array,
+    bar: tqdm,
+    *,
+    bounds: Array | None = None,
+    steps: int = 200,
+    tolerance: float = 1e-9,
+) -> OptimizeResult:
+    """L-BFGS on a function that returns its value and gradient. The result's `fun` is the value."""
+
+    def loss(theta: Array) -> tuple[float, Array]:
+        try:
+            value, gradient = objective(theta)
+        except np.linalg.LinAlgError:  # a wall, which the line search backs away from
+            return 1e10, np.zeros_like(theta)
+        return -value, -gradient
+
+    result = minimize(
+        loss,
+        start,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=bounds,
+        callback=lambda _: bar.update(),
+        options={"maxiter": steps, "ftol": tolerance},
+    )
+    result.fun = -result.fun
+    return result
+
+
+class OneKernelRegressor(Regressor):
+    """Searches over θ = log(s², σ², ℓ…), holding fixed whatever the user has set."""
+
+    kernel: str
+    ard: bool
+    lengthscale: ArrayLike | None
+    variance: float | None
+    noise: float | None
+    kernel_: Kernel  # on standardised data
+
+    @property
+    def lengthscale_(self) -> Array:
+        """The lengthscale of each input column, in that column's units."""
+        return self.kernel_.lengthscale * self.x_scaling_.scale
+
+    @property
+    def variance_(self) -> Any:
+        """The kernel's variance, in the units of y squared."""
+        return drop_single_output(self.kernel_.variance * self.y_scaling_.scale**2)[()]
+
+    def _bounds(self) -> Array:
+        """[len(θ), 2]. A setting that is given has its lower bound equal to its upper."""
+        fixed = given(variance=self.variance, noise=self.noise, lengthscale=self.lengthscale)
+        require_positive(**fixed)
+        D, y_unit = self.n_features_in_, self.y_scaling_.scale**2
+        if np.size(fixed.get("lengthscale", 1)) not in (1, D):
+            raise ValueError(f"lengthscale must be one number, or one for each of {D} columns.")
+        if len(y_unit) > 1 and fixed.keys() & {"variance", "noise"}:
+            raise ValueError("variance and noise can be fixed only when y has one column.")
+        rows = []
+        for name, limits in LIMITS.items():
+            if name in fixed:
+                unit = self.x_scaling_.scale if name == "lengthscale" else y_unit
+                value = np.ravel(fixed[name]) / unit
+                rows += [
+                    (v, v) for v in (np.maximum(value, limits[0]) if name == "noise" else value)
+                ]
+            else:
+                rows += [limits] * (D if name == "lengthscale" and self.ard else 1)
+        return np.log(rows)
+
+    @staticmethod
+    def _start(bounds: Array, noise: float, lengthscale: float) -> Array:
+        theta = np.log([1.0, noise, *[lengthscale] * (len(bounds) - 2)])
+        return np.clip(theta, *bounds.T)
+
+    def _unpack(self, theta: Array) -> tuple[Kernel, float]:
+        variance, noise, *lengthscale = np.exp(theta)
+        return Kernel(np.array(lengthscale), float(variance), self.kernel), float(noise)
+
+    @staticmethod
+    def _pack_gradients(kernel: Kernel, gradients: KernelGradients, log_noise: float) -> Array:
+        each = gradients.log_lengthscale
+        lengthscale = each if np.size(kernel.lengthscale) > 1 else [each.sum()]
+        return np.array([gradients.log_variance, log_noise, *lengthscale])
+
+    def _in_user_units(self, log_density: float, rows: int) -> float:
+        return float(log_density - rows * np.log(self.y_scaling_.scale).sum())
