@@ -1,7 +1,7 @@
 """One sparse GP layer: a GP summarised by a Gaussian over its values u at M inputs Z."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,16 +14,30 @@ from dgplab.saving import storable
 ROWS_IN_CACHE = 512
 
 
+class CompositeKernel(Protocol):
+    """A kernel whose variance k(h, h) depends on h. Its typical `variance` scales the jitter."""
+
+    @property
+    def variance(self) -> float: ...
+
+    def __call__(self, A: ArrayLike, B: ArrayLike | None = None) -> Array: ...
+
+    def diagonal(self, H: Array) -> Array: ...
+
+
+AnyKernel = TypeVar("AnyKernel", bound=Kernel | CompositeKernel)
+
+
 @storable
 @dataclass(frozen=True, eq=False)
-class Layer:
+class Layer(Generic[AnyKernel]):
     """h ↦ h·skip + f(h), where f has W outputs that share one kernel.
 
     q(u) is stored whitened: u = L v with L Lᵀ = k(Z, Z), and q(v) = N(m, S), whose prior is
     N(0, I). With a = L⁻¹ k(Z, h), f(h) has mean aᵀm and variance k(h, h) − aᵀ(I − S)a.
     """
 
-    kernel: Kernel
+    kernel: AnyKernel
     Z: Array  # [M, D]
     m: Array  # [M, W]
     S: Array  # [W, M, M]; or [1, M, M], shared by the outputs; or [M, W], the diagonals alone
@@ -31,7 +45,7 @@ class Layer:
     jitter: float = JITTER
 
     @classmethod
-    def from_q(cls, kernel: Kernel, Z: ArrayLike, m: ArrayLike, S: ArrayLike) -> Self:
+    def from_q(cls, kernel: AnyKernel, Z: ArrayLike, m: ArrayLike, S: ArrayLike) -> Self:
         """The one-output layer with q(u) = N(m, S), in the unwhitened terms of the lessons."""
         whiten = whitening(kernel, columns(Z))
         return cls(
@@ -55,7 +69,7 @@ class Layer:
             change[rows] = (
                 A**2 @ shrink if shrink.ndim == 2 else np.einsum("wnm,nm->nw", A @ shrink, A)
             )
-        return mean, np.maximum(self.kernel.variance + change, 0)
+        return mean, np.maximum(self._prior_variance(H) + change, 0)
 
     def draw(self, H: Array, rng: np.random.Generator) -> Array:
         """One function, drawn jointly at all the rows of H: [N, W]."""
@@ -70,6 +84,10 @@ class Layer:
         traces, log_determinants = np.trace(S, axis1=1, axis2=2), np.linalg.slogdet(S)[1]
         return 0.5 * float(traces.sum() + (self.m**2).sum() - self.m.size - log_determinants.sum())
 
+    def _prior_variance(self, H: Array) -> float | Array:
+        kernel: Kernel | CompositeKernel = self.kernel
+        return kernel.variance if isinstance(kernel, Kernel) else kernel.diagonal(H)[:, None]
+
     def _mean(self, H: Array, A: Array) -> Array:
         return A @ self.m + (0 if self.skip is None else H @ self.skip)
 
@@ -80,6 +98,6 @@ class Layer:
         return np.broadcast_to(self.S, (W, M, M))
 
 
-def whitening(kernel: Kernel, Z: Array, jitter: float = JITTER) -> Array:
+def whitening(kernel: Kernel | CompositeKernel, Z: Array, jitter: float = JITTER) -> Array:
     """L⁻¹, where L Lᵀ = k(Z, Z)."""
     return invert_triangle(cholesky(kernel(Z), jitter * kernel.variance))
