@@ -5,8 +5,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dgplab.arrays import Array, Seed, generator, require_counts
+from dgplab.arrays import Array, Seed, generator, require_choice, require_counts
+from dgplab.estimator import drop_single_output
 from dgplab.exact.hyperparameters import OneKernelRegressor, maximise
+from dgplab.exact.kernels import Kernel
+from dgplab.exact.kriging import TRENDS, KrigingPosterior
 from dgplab.exact.regression import Posterior
 from dgplab.runtime import progress_bar
 from dgplab.saving import storable
@@ -18,10 +21,12 @@ ROWS_FOR_STARTS = 400
 
 @storable
 class GP(OneKernelRegressor):
-    """Exact GP regression, for up to 5,000 rows. The prior mean is the mean of y.
+    """Exact GP regression, for up to 5,000 rows.
 
     Args:
         kernel: "squared_exponential", "matern12", "matern32" or "matern52".
+        trend: None takes the mean of y as the prior mean. "constant", "linear" or "quadratic"
+            gives universal kriging: a trend whose coefficients are integrated out.
         ard: learn a lengthscale for each column, rather than one for all standardised columns.
         lengthscale, variance, noise: a value in the data's units (`noise` is a variance) is
             held fixed; None is learned.
@@ -38,6 +43,7 @@ class GP(OneKernelRegressor):
         self,
         *,
         kernel: str = "squared_exponential",
+        trend: str | None = None,
         ard: bool = True,
         lengthscale: ArrayLike | None = None,
         variance: float | None = None,
@@ -47,6 +53,7 @@ class GP(OneKernelRegressor):
         random_state: Seed = None,
     ) -> None:
         self.kernel = kernel
+        self.trend = trend
         self.ard = ard
         self.lengthscale = lengthscale
         self.variance = variance
@@ -55,15 +62,25 @@ class GP(OneKernelRegressor):
         self.progress = progress
         self.random_state = random_state
 
+    def predict_trend(self, X: ArrayLike) -> Array:
+        """The fitted prior mean alone, to which predictions return far from the data."""
+        inputs, posterior = self._standardised(X), self._posterior()
+        trend = np.zeros((len(inputs), self.Y_.shape[1]))
+        if isinstance(posterior, KrigingPosterior):
+            trend = posterior.trend_at(inputs)
+        return drop_single_output(self.y_scaling_.restore(trend))
+
     def _fit(self, X: Array, Y: Array) -> None:
         require_counts(starts=self.starts)
+        require_choice((None, *TRENDS), trend=self.trend)
+        self.trend_ = self.trend
         bounds = self._bounds()
         with progress_bar("GP", None, self.progress) as bar:
 
             def search(theta: Array, rows: Array | slice) -> tuple[float, Array]:
                 def evidence(theta: Array) -> tuple[float, Array]:
                     kernel, noise = self._unpack(theta)
-                    posterior = Posterior(kernel, X[rows], Y[rows], noise)
+                    posterior = self._condition(kernel, X[rows], Y[rows], noise)
                     gradient = self._pack_gradients(kernel, *posterior.evidence_gradients())
                     return posterior.log_evidence() / posterior.y.size, gradient / posterior.y.size
 
@@ -87,10 +104,15 @@ class GP(OneKernelRegressor):
         noises = np.geomspace(0.1, 0.01, self.starts)
         return [self._start(bounds, *start) for start in zip(noises, lengthscales, strict=True)]
 
+    def _condition(self, kernel: Kernel, X: Array, Y: Array, noise: float) -> Posterior:
+        if self.trend_ is None:
+            return Posterior(kernel, X, Y, noise)
+        return KrigingPosterior(kernel, X, Y, noise, self.trend_)
+
     def _posterior(self) -> Posterior:
         key = self.x_scaling_  # made anew by each fit, and dropped with it
         if key not in _POSTERIORS:
-            _POSTERIORS[key] = Posterior(self.kernel_, self.X_, self.Y_, self.noise_[0])
+            _POSTERIORS[key] = self._condition(self.kernel_, self.X_, self.Y_, self.noise_[0])
         return _POSTERIORS[key]
 
     def _components(self, X: Array) -> tuple[Array, Array]:

@@ -1,0 +1,116 @@
+"""The nonlinear autoregressive GP of Perdikaris et al. (2017): f_t(x) = g_t(x, f_{t−1}(x)).
+
+g_t is a GP. With k_ρ and k_f squared exponentials, its kernel is one of
+
+    "product"          k_ρ(x, x') k_f(f, f') + k_δ(x, x')
+    "ar1"              k_ρ(x, x') f f' + k_δ(x, x'),  which is AR(1) with a ρ that may vary with x
+    "product+linear"   k_ρ(x, x') [k_f(f, f') + A² f f'] + k_δ(x, x')
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from tqdm import tqdm
+
+from dgplab.arrays import Array, Seed, as_table, require_choice, require_same_rows
+from dgplab.estimator import in_blocks, join
+from dgplab.mixture import Mixture
+from dgplab.multifidelity import covariances
+from dgplab.multifidelity.chain import Chain
+from dgplab.multifidelity.covariances import Covariance, lengthscales
+from dgplab.multifidelity.ensemble import Ensemble
+from dgplab.multifidelity.pairs import Pairs, Points
+from dgplab.saving import storable
+
+# Log-normal priors, as in `covariances`.
+CURVED, STRAIGHT = {"curved": (-1.0, 2.0)}, {"straight": (0.0, 1.0)}
+TERMS = {"product": CURVED, "ar1": STRAIGHT, "product+linear": CURVED | STRAIGHT}
+RHO_LENGTHSCALE = (1.5, 1.5)
+F_LENGTHSCALE = (0.5, 1.0)
+
+
+def expected_correlation(squared_mean: Array, variance: Array, lengthscale: Array) -> Array:
+    """E exp(−(f − f')² / 2ℓ²), when f − f' is Gaussian with that squared mean and variance."""
+    precision = 1 / (lengthscale**2 + variance)
+    return lengthscale * np.sqrt(precision) * np.exp(-0.5 * squared_mean * precision)
+
+
+@storable
+@dataclass(frozen=True)
+class Link(Covariance):
+    """g's kernel, averaged over f. z ends with k_ρ's D lengthscales and then k_f's."""
+
+    form: str
+
+    @property
+    def priors(self) -> dict[str, tuple[float, float]]:
+        return covariances.DISCREPANCY | TERMS[self.form]
+
+    @property
+    def size(self) -> int:
+        return super().size + self.D + 1
+
+    def __call__(self, z: Array, pairs: Pairs) -> Array:
+        share = self.shares(z)
+        of_f = share["straight"] * pairs.f_product if "straight" in share else 0.0
+        if "curved" in share:
+            k_f = expected_correlation(*pairs.f_gap, lengthscales(z[:, -1:], F_LENGTHSCALE))
+            of_f += share["curved"] * k_f
+        rho_lengthscale = lengthscales(z[:, -1 - self.D : -1], RHO_LENGTHSCALE)
+        k_rho = np.exp(np.dot(-0.5 * rho_lengthscale**-2, pairs.squared_gaps))
+        return k_rho * of_f + self.of_x(z, share, pairs)
+
+
+@storable
+class NARGP(Chain):
+    """Each level is a GP of the inputs and of the level below. For up to 2,000 rows in all.
+
+    The paper plugs in the lower level's mean to fit, and samples it to predict. Here both steps
+    use the kernel's expectation over the lower level, so designs need not be nested.
+
+    Args:
+        kernel: "product", "ar1" or "product+linear".
+        average: average over the hyperparameters. False takes the single setting with the
+            greatest evidence, as textbooks do; with few points its intervals are too narrow.
+        progress: show a bar when the fit takes over a second.
+
+    Attributes:
+        noise_variance_: [levels], in the data's units.
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "product+linear",
+        average: bool = True,
+        progress: bool = True,
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(average=average, progress=progress, random_state=random_state)
+        self.kernel = kernel
+
+    def surface(self, X: ArrayLike, f: ArrayLike, level: int | None = None) -> Mixture:
+        """The learned g(x, f): `level` without noise, were the level below exactly f [N] at X."""
+        inputs, below, chosen = self._standardised(X), as_table(f, "f"), self._chosen_level(level)
+        require_same_rows(X=inputs, f=below)
+        if below.shape[1] != 1:
+            raise ValueError(f"f must have one column, not {below.shape[1]}.")
+        if chosen == 0:
+            raise ValueError("level must be at least 1: the lowest level has none below it.")
+        ensemble = self.ensembles_[chosen]
+
+        def components(block: Array) -> tuple[Array, Array]:
+            points = Points.certain(block[:, :-1], block[:, -1], len(ensemble.known.X))
+            means, variances = ensemble.components(points, noise=False)
+            return means[:, :, None], variances[:, :, None]
+
+        table = np.hstack([inputs, self.y_scalings_[chosen - 1].standardise(below)])
+        return join(in_blocks(components, table, self.y_scalings_[chosen]))
+
+    def _fit(self, Xs: list[Array], ys: list[Array]) -> None:
+        require_choice(TERMS, kernel=self.kernel)
+        super()._fit(Xs, ys)
+
+    def _fit_link(self, known: Points, y: Array, rng: np.random.Generator, bar: tqdm) -> Ensemble:
+        return Ensemble.learn(Link(known.X.shape[1], self.kernel), known, y, self.average, rng, bar)
