@@ -1,4 +1,6 @@
-import mf2
+import sys
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,6 +8,10 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 from dgplab.data import PROBLEMS
+
+# mf2 reads its own version number with pkg_resources, which setuptools no longer has.
+with mock.patch.dict(sys.modules, pkg_resources=mock.MagicMock()):
+    import mf2
 
 
 @pytest.mark.parametrize(
