@@ -1,8 +1,12 @@
 import os
+import tempfile
 
 from hypothesis import settings
 
-os.environ["TQDM_DISABLE"] = "1"  # nbval would compare a progress bar as output
+from dgpcourse.classroom.notebooks import fresh_start
+
+PROGRESS = tempfile.TemporaryDirectory()
+os.environ.update(fresh_start(PROGRESS.name))
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -61,7 +61,11 @@ def main(command: str = "", *options: str) -> None:
         sys.exit(__doc__)
     install()
     if command == "lab":
-        run("jupyterlab", "course/00_start_here.ipynb", f"--ServerApp.root_dir={ROOT}", *options)
+        settings = [
+            f"--ServerApp.root_dir={ROOT}",
+            "--MappingKernelManager.transport_encryption=auto",
+        ]
+        run("jupyterlab", "course/00_start_here.ipynb", *settings, *options)
     elif command == "test":
         run("pytest", "--numprocesses=2", "--dist=loadscope", *options)
     elif command == "lint":

@@ -92,12 +92,12 @@ class Estimator(RegressorMixin, BaseEstimator):
 
 
 class Regressor(Estimator):
-    """A model of one table, with a predictive distribution. It supplies `_fit` and `_components`."""
+    """A model with a predictive distribution. It supplies `_fit` and `_components`."""
 
     noise_: Array  # [P], the standardised variance of the observation noise
 
     def _components(self, X: Array) -> tuple[Array, Array]:
-        """The means and variances of the noise-free function, each [S, N, P]."""
+        """The means and variances of the noise-free function, each [R, N, P]."""
         raise NotImplementedError
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -145,7 +145,7 @@ def in_blocks(
 
 
 def as_mixture(means: Array, variances: Array, y_scaling: Scaling) -> Mixture:
-    """From standardised components [S, N, P]."""
+    """From standardised components [R, N, P]."""
     variances = np.maximum(variances, 1e-14) * y_scaling.scale**2
     return Mixture(drop_single_output(y_scaling.restore(means)), drop_single_output(variances))
 

@@ -12,14 +12,14 @@ from dgplab.arrays import Array, Seed, generator, require_counts
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """For each row, an equal mixture of S Gaussians: p(y) = (1/S) Σ_s N(y | E_s, V_s).
+    """For each row, an equal mixture of R Gaussians: p(y) = (1/R) Σ_r N(y | E_r, V_r).
 
-    An ordinary GP has S = 1. With P outputs, each array and result gains a last axis of
+    An ordinary GP has R = 1. With P outputs, each array and result gains a last axis of
     length P, and describes each output on its own.
     """
 
-    means: Array  # [S, N]
-    variances: Array  # [S, N]
+    means: Array  # [R, N]
+    variances: Array  # [R, N]
 
     def __repr__(self) -> str:
         return f"Mixture({len(self.means)} Gaussians for each of {self.means.shape[1]} rows)"

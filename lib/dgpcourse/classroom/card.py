@@ -12,7 +12,7 @@ from dgpcourse.classroom.style import CSS
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 Tone = Literal["plain", "good", "bad"]
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).use(
+_MARKDOWN = MarkdownIt("js-default").use(
     dollarmath_plugin,
     renderer=lambda tex, options: (r"\[{}\]" if options["display_mode"] else r"\({}\)").format(
         html.escape(tex)

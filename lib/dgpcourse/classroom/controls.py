@@ -45,13 +45,16 @@ class Slider(Control):
         common = {"description": label, "value": low if value is None else value}
         if log:
             low, high = math.log10(low), math.log10(high)
-            kind, common = widgets.FloatLogSlider, common | {"readout_format": ".2~r"}
+            kind, common = widgets.FloatLogSlider, common | {"readout_format": ".3g"}
         elif (
             isinstance(low, int) and isinstance(high, int) and not isinstance(step or value, float)
         ):
             kind, step = widgets.IntSlider, step or 1
         else:
-            kind, common = widgets.FloatSlider, common | {"readout_format": ".3~r"}
+            kind, common = (
+                widgets.FloatSlider,
+                common | {"readout_format": ".2f" if high - low >= 0.5 else ".3g"},
+            )
         self.widget = kind(min=low, max=high, step=step or (high - low) / 100, **common)
 
 
@@ -158,7 +161,8 @@ class Task(Control):
     def _run(self, values: dict[str, Any]) -> None:
         outcome, drawn = "failed", -math.inf
         with self.explorer.showing_errors():
-            for done, self.result in self.work(values):
+            for done, result in self.work(values):
+                self.result = result
                 if self._stopping.is_set():
                     outcome = f"stopped at {done:.0%}"
                     break

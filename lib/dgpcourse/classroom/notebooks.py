@@ -3,13 +3,16 @@
 import copy
 import os
 import re
+import tempfile
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 from dgpcourse.classroom.card import WIDGET_VIEW
+from dgpcourse.classroom.progress import FOLDER_VARIABLE
 
 CHECK_CALL = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
 COMPARED_TAG = "nbval-check-output"
@@ -25,10 +28,16 @@ def read(path: Path) -> NotebookNode:
     return nbformat.read(path, as_version=4)
 
 
+def fresh_start(progress_folder: str) -> dict[str, str]:
+    """The environment of a learner who has answered nothing, with no network or progress bars."""
+    return {"TQDM_DISABLE": "1", "DGPLAB_OFFLINE": "1", FOLDER_VARIABLE: progress_folder}
+
+
 def execute(notebook: NotebookNode, folder: Path) -> NotebookNode:
-    """A copy that has been run from the top in a new kernel, without progress bars."""
+    """A copy that has been run from the top in a new kernel."""
     client = NotebookClient(
         copy.deepcopy(notebook),
+        config=Config(KernelManager={"transport_encryption": "auto"}),
         timeout=600,
         kernel_name="python3",
         record_timing=False,
@@ -36,7 +45,8 @@ def execute(notebook: NotebookNode, folder: Path) -> NotebookNode:
         coalesce_streams=True,
         resources={"metadata": {"path": str(folder)}},
     )
-    return client.execute(env=os.environ | {"TQDM_DISABLE": "1"})
+    with tempfile.TemporaryDirectory() as empty:
+        return client.execute(env=os.environ | fresh_start(empty))
 
 
 def for_storage(executed: NotebookNode) -> NotebookNode:

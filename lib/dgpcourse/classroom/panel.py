@@ -83,7 +83,8 @@ class Panel:
         label: str = "",
     ) -> None:
         """Curves of any lengths, each an array of points [n, 2]."""
-        style: dict[str, Any] = {"linewidths": width, "linestyles": "--" if dashed else "-"}
+        ends = {"linestyles": "--"} if dashed else {"capstyle": "round"}
+        style: dict[str, Any] = {"linewidths": width, **ends}
         artist = self._artist(
             ("paths", style, label),
             lambda: self._add(LineCollection([], joinstyle="round", label=label, **style)),
@@ -216,6 +217,15 @@ class Panel:
         """A title that changes from frame to frame. Leave the frame's own title empty."""
         artist = self._artist(("title",), lambda: self.ax.set_title(words, parse_math=False))
         artist.set_text(words)
+
+    def limits(self, x: Limits | None = None, y: Limits | None = None) -> None:
+        """Move limits that the frame gave. A change redraws the frames, so keep it off sliders."""
+        if (x or self.ax.get_xlim(), y or self.ax.get_ylim()) != (
+            self.ax.get_xlim(),
+            self.ax.get_ylim(),
+        ):
+            self.ax.set(xlim=x, ylim=y)
+            self.frame_changed = True
 
     def begin(self) -> None:
         self.shown, self._points, self.frame_changed = [], [], False

@@ -133,8 +133,12 @@ class Quiz:
     An instructor sets `hold = True`: the room votes, and a Reveal button needs no choice.
     """
 
-    def __init__(self, questions: Mapping[str, Question]) -> None:
-        self.questions, self.hold = questions, False
+    def __init__(
+        self,
+        questions: Mapping[str, Question],
+        on_answer: Callable[[str, Answer], None] | None = None,
+    ) -> None:
+        self.questions, self.on_answer, self.hold = questions, on_answer, False
         self.answers: dict[str, Answer] = {}
 
     def __call__(self, name: str, hold: bool | None = None) -> QuizCard:
@@ -144,5 +148,7 @@ class Quiz:
 
         def record(card: QuizCard) -> None:
             self.answers[name] = Answer([option.text for option in card.chosen], card.correct)
+            if self.on_answer:
+                self.on_answer(name, self.answers[name])
 
         return QuizCard(self.questions[name], self.hold if hold is None else hold, record)

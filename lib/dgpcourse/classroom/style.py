@@ -27,6 +27,9 @@ COLOUR_MAPS = {
 
 FIGURE_STYLE: dict[Any, Any] = {
     "font.size": 10.5,
+    "figure.constrained_layout.wspace": 0.04,
+    "figure.constrained_layout.w_pad": 0.06,
+    "figure.constrained_layout.h_pad": 0.06,
     "axes.titlesize": 11.5,
     "axes.titlelocation": "left",
     "axes.spines.top": False,
@@ -54,6 +57,10 @@ CSS = """<style>
   line-height: 1.35; }
 .dgp-card .widget-button, .dgp-card .widget-toggle-button { border-radius: 5px; width: auto;
   padding: 0 14px; flex: none; }
+.dgp-card table { border-collapse: collapse; width: 100%; }
+.dgp-card th, .dgp-card td { border-bottom: 1px solid var(--jp-border-color2); padding: 6px 10px;
+  text-align: left; vertical-align: top; }
+.dgp-card a { color: var(--jp-content-link-color); }
 .dgp-row { flex-flow: row wrap; align-items: center; gap: 0 14px; }
 .dgp-row .widget-label { width: auto; }
 .dgp-row .widget-slider { width: 285px; }

@@ -31,7 +31,7 @@ class Objective(Hashable, Protocol):
 
 
 class Adam:
-    """One optimisation run. `params` and `state` are NumPy trees that are never changed in place."""
+    """One run. `params` and `state` are NumPy trees that are never changed in place."""
 
     def __init__(self, objective: Objective, params: Tree, state: Tree) -> None:
         self.objective, self.params, self.state = objective, params, state

@@ -1,5 +1,6 @@
 """TensorFlow, imported without its start-up chatter. Import it from here."""
 
+import importlib
 import os
 import sys
 from typing import Any, TypeAlias
@@ -28,3 +29,10 @@ Tensor: TypeAlias = Any
 Tree: TypeAlias = Any  # tensors or arrays, nested in dicts and lists
 
 __all__ = ["Tensor", "Tree", "tf"]
+
+
+def __getattr__(name: str) -> Any:
+    """`gpflow` is offered too, for the lessons. It is slow to load, so only on request."""
+    if name != "gpflow":
+        raise AttributeError(name)
+    return importlib.import_module("gpflow")

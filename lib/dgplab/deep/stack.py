@@ -18,9 +18,9 @@ def spread_normals(count: int, width: int, rng: np.random.Generator) -> Array:
 def propagate(
     layers: Sequence[Layer], X: Array, epsilons: Sequence[Array]
 ) -> list[tuple[Array, Array]]:
-    """Each layer's mean and variance [S, N, W], given draws through the layers before it.
+    """Each layer's mean and variance [R, N, W], given draws through the layers before it.
 
-    `epsilons` holds each hidden layer's standard normals, [S, 1, W] or [S, N, W]. Shared by all
+    `epsilons` holds each hidden layer's standard normals, [R, 1, W] or [R, N, W]. Shared by all
     rows, they make curves smooth, and a row's answer independent of the other rows.
     """
     H, moments = X[None], []

@@ -1,6 +1,7 @@
-"""Draws from deep GP priors: y = f_L(… f_2(f_1(x)))."""
+"""Draws from deep GP priors: y = f_J(… f_2(f_1(x)))."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,35 +58,61 @@ class DeepPrior:
         kernel = Kernel(self.lengthscale, self.variance, self.kernel)
         H, values = np.broadcast_to(inputs, (count, *inputs.shape)), []
         for depth in range(self.layers):
-            roots = square_root(np.stack([kernel(self._input(h, inputs, depth)) for h in H]))
-            H = self._mean(H) + roots @ rng.standard_normal((count, len(inputs), self.width))
+            roots = square_root(np.stack([kernel(self.layer_input(h, inputs, depth)) for h in H]))
+            H = self.layer_mean(H) + roots @ rng.standard_normal((count, len(inputs), self.width))
             values.append(H)
         return np.stack(values)
 
-    def functions(self, X: ArrayLike, random_state: Seed = None, features: int = 256) -> Array:
-        """One draw of every layer, in time linear in N: [layers, N, width].
+    def draw(
+        self, columns: int = 1, random_state: Seed = None, features: int = 256
+    ) -> "DeepFunction":
+        """One whole function of `columns` inputs, to evaluate anywhere in time linear in N.
 
         Each layer is a sum of `features` random cosines (Rahimi and Recht, 2007), which tends
-        to a GP draw as their number grows. A seed names one function, whatever X is, so the
-        draw deforms smoothly when a setting changes.
+        to a GP draw as their number grows. A seed fixes the random numbers, so the function
+        deforms smoothly when the lengthscale changes, and keeps its layers when more are added.
         """
-        require_counts(features=features)
-        H = inputs = as_table(X, "X")
-        values = []
-        for depth, rng in enumerate(generator(random_state).spawn(self.layers)):
-            fed = self._input(H, inputs, depth)
+        require_counts(columns=columns, features=features)
+        maps, size = [], columns
+        for rng in generator(random_state).spawn(self.layers):
             phases = rng.uniform(0, 2 * np.pi, features)
-            weights = rng.standard_normal((features, self.width))
-            frequencies = rng.standard_normal((fed.shape[1], features))
+            weights = rng.normal(0, np.sqrt(2 * self.variance / features), (features, self.width))
+            frequencies = rng.standard_normal((size, features)) / self.lengthscale
             if nu := _DEGREES_OF_FREEDOM.get(self.kernel):  # a Matérn spectrum is Student's t
                 frequencies /= np.sqrt(rng.chisquare(nu, features) / nu)
-            waves = np.cos(fed @ (frequencies / self.lengthscale) + phases)
-            H = self._mean(H) + np.sqrt(2 * self.variance / features) * (waves @ weights)
-            values.append(H)
-        return np.stack(values)
+            maps.append(Cosines(frequencies, phases, weights))
+            size = self.width + columns * self.connected
+        return DeepFunction(self, maps)
 
-    def _input(self, H: Array, X: Array, depth: int) -> Array:
+    def layer_input(self, H: Array, X: Array, depth: int) -> Array:
         return np.hstack([H, X]) if self.connected and depth > 0 else H
 
-    def _mean(self, H: Array) -> Array | float:
+    def layer_mean(self, H: Array) -> Array | float:
         return H @ np.eye(H.shape[-1], self.width) if self.mean == "identity" else 0.0
+
+
+class Cosines(NamedTuple):
+    frequencies: Array  # [D, features]
+    phases: Array  # [features]
+    weights: Array  # [features, width]
+
+    def __call__(self, H: Array) -> Array:
+        return np.cos(H @ self.frequencies + self.phases) @ self.weights
+
+
+class DeepFunction(NamedTuple):
+    """A draw from a `DeepPrior`. `maps` holds each layer's random part, without its mean."""
+
+    prior: DeepPrior
+    maps: list[Cosines]
+
+    def __call__(self, X: ArrayLike) -> Array:
+        """Every layer's values at the rows of X: [layers, N, width]."""
+        H = inputs = as_table(X, "X")
+        if inputs.shape[1] != (expected := len(self.maps[0].frequencies)):
+            raise ValueError(f"X has {inputs.shape[1]} columns, but this draw takes {expected}.")
+        values = []
+        for depth, layer in enumerate(self.maps):
+            H = self.prior.layer_mean(H) + layer(self.prior.layer_input(H, inputs, depth))
+            values.append(H)
+        return np.stack(values)

@@ -60,7 +60,7 @@ class MultiFidelityRegressor(MultiFidelityEstimator):
     """A multi-fidelity model with a predictive distribution. It supplies `_components` too."""
 
     def _components(self, X: Array, level: int, noise: bool) -> tuple[Array, Array]:
-        """One level's standardised means and variances, each [S, N, 1]."""
+        """One level's standardised means and variances, each [R, N, 1]."""
         raise NotImplementedError
 
     def predict_dist(
