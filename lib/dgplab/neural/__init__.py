@@ -1,0 +1,1 @@
+"""Small neural networks, and how they are trained."""
