@@ -29,7 +29,8 @@ from dgpcourse.classroom.style import FIGURE_STYLE
 @ipywidgets.interact(j=ipywidgets.IntSlider(2, 1, 8), lengthscale=(0.3, 3.0, 0.02))
 def same_figure(j, lengthscale=0.7):
     with plt.rc_context(FIGURE_STYLE):
-        figure = plt.figure(figsize=ours.canvas.figure.get_size_inches(), dpi=ours.canvas.figure.dpi)
+        like = ours.canvas.figure
+        figure = plt.figure(figsize=like.get_size_inches(), dpi=like.dpi)
         ours.draw(*lay_out(figure, ours.frames), j=j, lengthscale=lengthscale, mean="zero", seed=0)
         plt.show()
 """

@@ -65,7 +65,7 @@ class Notebook:
         )
 
     def cell(self, text):
-        """Select and scroll to the first code cell that holds `text`, or the cell of that index."""
+        """Select and scroll to the first code cell that holds `text`, or to that index."""
         index = text if isinstance(text, int) else self._index(text)
         assert index >= 0, f"No cell holds {text!r}."
         self.page.evaluate(

@@ -42,10 +42,11 @@ class Canvas:
             self.panels = lay_out(self.figure, frames, **layout)
         self._background: Any = None
         self._legend: dict[str, Artist] = {}
+        self._titles: dict[Artist, tuple[str, Any]] = {}
 
     def paint(self, draw: Callable[..., Any]) -> Any:
         """Call `draw` with the panels, render what it drew, and return its result."""
-        with DRAWING, matplotlib.rc_context(FIGURE_STYLE):
+        with DRAWING:
             for panel in self.panels:
                 panel.begin()
             result = draw(*self.panels)
@@ -56,10 +57,14 @@ class Canvas:
             new = {k: v for k, v in labelled.items() if k[:1] not in "_" and k not in self._legend}
             if self._background is None or new or any(p.frame_changed for p in self.panels):
                 self._legend |= new
-                self._draw_background()
+                with matplotlib.rc_context(FIGURE_STYLE):
+                    self._draw_background()
             self.agg.restore_region(self._background)
-            for artist in artists:
-                self.figure.draw_artist(artist)
+            for panel in self.panels:
+                for artist in panel.shown:
+                    (self._draw_title if artist is panel.heading else self.figure.draw_artist)(
+                        artist
+                    )
         return result
 
     def jpeg(self) -> bytes:
@@ -76,7 +81,18 @@ class Canvas:
         buffer: Any = self.agg.buffer_rgba()
         return Image.frombuffer("RGBX", buffer.shape[1::-1], buffer, "raw", "RGBX", 0, 1)
 
+    def _draw_title(self, title: Any) -> None:
+        """Text is the slowest thing to draw, so an unchanged title is pasted back instead."""
+        words, pixels = self._titles.get(title, (None, None))
+        if words == title.get_text():
+            self.agg.restore_region(pixels)
+        else:
+            self.figure.draw_artist(title)
+            pixels = self.agg.copy_from_bbox(title.get_window_extent().padded(3))
+            self._titles[title] = title.get_text(), pixels
+
     def _draw_background(self) -> None:
+        self._titles.clear()
         self.figure.legends.clear()
         if self._legend:
             self.figure.legend(

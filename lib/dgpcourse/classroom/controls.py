@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
+import numpy as np
 
 from dgpcourse.classroom.card import button, row
 
@@ -42,20 +43,20 @@ class Slider(Control):
     ) -> None:
         if not low < high or (log and low <= 0):
             raise ValueError(f"Slider {label!r} needs low < high, and low > 0 on a log scale.")
-        common = {"description": label, "value": low if value is None else value}
+        start = low if value is None else value
+        common = {"description": label, "value": start}
         if log:
-            low, high = math.log10(low), math.log10(high)
-            kind, common = widgets.FloatLogSlider, common | {"readout_format": ".3g"}
-        elif (
-            isinstance(low, int) and isinstance(high, int) and not isinstance(step or value, float)
-        ):
+            low, high, start = np.log10([low, high, start])
+            kind, common["readout_format"] = widgets.FloatLogSlider, ".3g"
+        elif all(isinstance(number, int) for number in (low, high, start, step or 1)):
             kind, step = widgets.IntSlider, step or 1
         else:
-            kind, common = (
-                widgets.FloatSlider,
-                common | {"readout_format": ".2f" if high - low >= 0.5 else ".3g"},
-            )
-        self.widget = kind(min=low, max=high, step=step or (high - low) / 100, **common)
+            kind = widgets.FloatSlider
+            common["readout_format"] = ".2f" if high - low >= 0.5 else ".3g"
+        if step is None:  # about a hundred steps, one of which lands on the starting value
+            below = round(100 * (start - low) / (high - low))
+            step = (start - low) / below if below else (high - low) / 100
+        self.widget = kind(min=low, max=high, step=step, **common)
 
 
 class Choice(Control):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import matplotlib
 import numpy as np
 from contourpy import contour_generator
 from matplotlib.artist import Artist
@@ -14,7 +15,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike
 
-from dgpcourse.classroom.style import COLOUR_MAPS, COLOURS
+from dgpcourse.classroom.style import COLOUR_MAPS, COLOURS, FIGURE_STYLE
 
 Limits = tuple[float, float]
 Colour = Any  # a key of COLOURS, a Matplotlib colour, or a sequence with one for each item
@@ -48,6 +49,7 @@ class Panel:
     def __init__(self, ax: MatplotlibAxes, frame: Axes) -> None:
         self.ax, self.frame = ax, frame
         self.shown: list[Artist] = []
+        self.heading: Any = None
         self.frame_changed = False
         self._pool: dict[tuple[str, int], Any] = {}
         self._used: Counter[str] = Counter()
@@ -215,8 +217,8 @@ class Panel:
 
     def title(self, words: str) -> None:
         """A title that changes from frame to frame. Leave the frame's own title empty."""
-        artist = self._artist(("title",), lambda: self.ax.set_title(words, parse_math=False))
-        artist.set_text(words)
+        self.heading = self._artist(("title",), lambda: self.ax.set_title("", parse_math=False))
+        self.heading.set_text(words)
 
     def limits(self, x: Limits | None = None, y: Limits | None = None) -> None:
         """Move limits that the frame gave. A change redraws the frames, so keep it off sliders."""
@@ -261,7 +263,8 @@ class Panel:
         key = (name, self._used[name])
         self._used[name] += 1
         if key not in self._pool:
-            self._pool[key] = make()
+            with matplotlib.rc_context(FIGURE_STYLE):
+                self._pool[key] = make()
             self._pool[key].set(animated=True, in_layout=kind == ("title",))
         self.shown.append(self._pool[key])
         return self._pool[key]

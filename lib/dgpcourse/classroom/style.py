@@ -67,7 +67,9 @@ CSS = """<style>
 .dgp-row .widget-readout { min-width: 44px; max-width: 56px; }
 .dgp-row .widget-checkbox, .dgp-row .widget-dropdown { width: auto; }
 .dgp-row .widget-dropdown select { width: auto; flex: none; padding-right: 28px; }
-.dgp-row .widget-toggle-buttons > div { display: flex; }
+.dgp-row .widget-toggle-buttons, .dgp-row .widget-toggle-buttons > div { display: flex;
+  align-items: center; }
+.dgp-row .widget-toggle-buttons .widget-label { margin-right: 6px; }
 .dgp-card .widget-toggle-button.mod-active { background: #0b6fb8; color: white; box-shadow: none; }
 .dgp-picture { width: 100%; margin: 4px 0; border-radius: 4px; }
 .dgp-option { align-items: baseline; gap: 8px; overflow: visible; }

@@ -138,7 +138,7 @@ EXERCISES = {
     "sample_deep": Exercise(
         partial(verify_sampler, right=PLAIN, mistakes=sampling_slips(PLAIN)),
         hints=[
-            "Start with `h = x`. Each pass of a loop replaces `h` by a GP draw whose inputs are `h`.",
+            "Start with `h = x`. Each pass of a loop replaces `h` by a GP draw at inputs `h`.",
             "One layer is `np.linalg.cholesky(K) @ rng.standard_normal(len(x))`, where `K` is "
             "`kernel(h, lengthscale)` plus the jitter.",
             "Append each new `h` to a list, and return `np.array` of that list.",
@@ -186,7 +186,7 @@ EXERCISES = {
                 "You accumulated over draws. The layers run along `axis=1`.": (
                     lambda e, scale: log_slopes(e.T, scale).T
                 ),
-                "$1/\\ell^2$ is the slope's variance. Scale $\\epsilon$ by its standard deviation.": (
+                "$1/\\ell^2$ is the slope's variance. Use its standard deviation.": (
                     lambda e, scale: log_slopes(e, scale**2)
                 ),
             },

@@ -1,13 +1,11 @@
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.colors import LinearSegmentedColormap
 from scipy.stats import norm
 
-from dgpcourse.classroom import SERIES, Axes, Button, Choice, Explorer, Panel, Slider
+from dgpcourse.classroom import COLOURS, SERIES, Axes, Button, Choice, Explorer, Panel, Slider
 from dgpcourse.lessons.sampling_deep_gps.simulation import (
     excess_kurtosis,
     level_crossings,
@@ -43,7 +41,7 @@ def stretched(curve: Array) -> Array:
 def dyed_line(panel: Panel, across: Array, up: Array, width: float = 2.6) -> None:
     """A curve coloured by position along X, so that a stretch can be followed between panels."""
     points = np.c_[across, up]
-    pieces = [points[start : start + 13] for start in range(0, len(points) - 1, 12)]
+    pieces = [points[start : start + 17] for start in range(0, len(points) - 1, 16)]
     panel.paths(pieces, DYES(np.linspace(0, 1, len(pieces))), width=width)
 
 
@@ -146,7 +144,7 @@ def two_outputs() -> Explorer:
         ellipse = np.linalg.cholesky(np.cov(y, other)) @ circle
         both.paths([radius * ellipse.T for radius in (1, 2, 3)], "rival", width=1.3)
         histogram(gap, (y - other) / np.std(y - other))
-        return f"Excess kurtosis of the difference: {excess_kurtosis(y - other):.1f}. A Gaussian has 0."
+        return f"Excess kurtosis of the difference: {excess_kurtosis(y - other):.1f}"
 
     return Explorer(
         draw,
@@ -160,32 +158,36 @@ def two_outputs() -> Explorer:
 
 
 def folding() -> Explorer:
-    # A sunflower's spiral fills the disc evenly; twelve wedges of colour show where parts go.
-    index = np.arange(1440)
+    # A sunflower's spiral fills the disc evenly; eight wedges of colour show where parts go.
+    index = np.arange(1200)
     angle, radius = index * np.pi * (3 - np.sqrt(5)) % (2 * np.pi), 2 * np.sqrt(index / len(index))
     disc = (radius * np.array([np.cos(angle), np.sin(angle)])).T[np.argsort(angle)]
-    wedges = np.split(index, 12)
-    colours = colormaps["turbo"](np.linspace(0.03, 0.97, len(wedges)))
+    wedges = np.split(index, 8)
+    colours = [*DYES(np.linspace(0, 1, 7)), COLOURS["inducing"]]
 
-    @lru_cache(maxsize=8)
-    def clouds(lengthscale: float, remedy: str, seed: int) -> list[Array]:
-        prior = DeepPrior(layers=6, width=2, lengthscale=lengthscale, **REMEDIES[remedy])
-        return [disc, *prior.draw(2, seed, features=64)(disc)]
+    def draw_inputs(ax: Any) -> None:
+        _no_frame(ax)
+        for rows, colour in zip(wedges, colours, strict=True):
+            ax.scatter(*disc[rows].T / 2, s=8, color=colour, linewidths=0)
 
-    def draw(*panels: Panel, j: int, lengthscale: float, remedy: str, seed: int) -> None:
-        for panel, depth in zip(panels, (0, j - 1, j), strict=True):
-            cloud = clouds(lengthscale, remedy, seed)[depth]
-            panel.title(f"After layer {depth}" if depth else "The inputs")
+    def draw(_: Panel, *panels: Panel, j: int, lengthscale: float, remedy: str, seed: int) -> None:
+        prior = DeepPrior(layers=j, width=2, lengthscale=lengthscale, **REMEDIES[remedy])
+        clouds = [disc, *prior.draw(2, seed, features=64)(disc)]
+        for panel, depth in zip(panels, (j - 1, j), strict=True):
+            panel.title(f"After layer {depth}" if depth else "Before layer 1")
             # Each cloud is centred and scaled to fill its panel, so that its shape can be seen.
-            cloud = cloud - (cloud.max(axis=0) + cloud.min(axis=0)) / 2
+            cloud = clouds[depth] - (clouds[depth].max(axis=0) + clouds[depth].min(axis=0)) / 2
             cloud = cloud / np.abs(cloud).max()
             for rows, colour in zip(wedges, colours, strict=True):
-                panel.points(*cloud[rows].T, colour, size=7)
+                panel.points(*cloud[rows].T, colour, size=8)
 
     frame = Axes(xlim=(-1.08, 1.08), ylim=(-1.08, 1.08), equal=True, ticks=False, setup=_no_frame)
     return Explorer(
         draw,
-        *[frame] * 3,
+        replace(frame, title="The inputs", setup=draw_inputs),
+        frame,
+        frame,
+        height=3.2,
         j=Slider("layer j", 1, 6, 2),
         lengthscale=Slider("lengthscale ℓ", 0.7, 3.0, 1.5, log=True),
         remedy=Choice("layers see", {"h": "none", "h and x": "feed in x"}),

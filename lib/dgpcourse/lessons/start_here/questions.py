@@ -2,7 +2,7 @@ from dgpcourse.classroom import Question, right, wrong
 
 QUESTIONS = {
     "variance": Question(
-        "Let $\\epsilon \\sim \\mathcal N(0, 1)$. What is the distribution of $y = 1 + 3\\epsilon$?",
+        "Let $\\epsilon \\sim \\mathcal N(0, 1)$. How is $y = 1 + 3\\epsilon$ distributed?",
         right(
             "$\\mathcal N(1, 9)$",
             "Multiplying by 3 triples the standard deviation, and so multiplies the variance by 9.",
