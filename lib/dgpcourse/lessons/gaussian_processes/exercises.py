@@ -213,7 +213,7 @@ EXERCISES = {
                     )
                 ),
                 "That is the *negative* log evidence, which an optimiser would minimise.": (
-                    lambda *case: -log_evidence(*case)
+                    lambda k, x, y, noise: -log_evidence(k, x, y, noise)
                 ),
             },
         ),
