@@ -54,10 +54,10 @@ def moments_picture(answer: Callable[..., Moments]) -> Explorer:
     def draw(panel: Panel, *, M: int) -> None:
         bound = crash().bound(crash().evenly(M))
         (m, S), kernel = bound.layer().q(), bound.kernel
-        moments = answer(bound.Kzz, kernel(bound.Z, GRID), kernel.variance, m[:, 0], S[0])
+        E, V = answer(bound.Kzz, kernel(bound.Z, GRID), kernel.variance, m[:, 0], S[0])
         draw_crash(panel)
         draw_exact_mean(panel)
-        draw_belief(panel, GRID, *map(np.asarray, moments), label="your $E$ and $V$")
+        draw_belief(panel, GRID, E, V, label="your $E$ and $V$")
         draw_pins(panel, bound.Z, m)
 
     frame = crash_frame("Your function, given the best $q(u)$")

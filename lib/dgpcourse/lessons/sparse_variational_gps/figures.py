@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -161,7 +162,7 @@ def _no_x_axis(ax: Any) -> None:
 def how_many() -> Explorer:
     helmet, counts = crash(), np.arange(4, 21)
     evidence = helmet.exact().log_evidence()
-    placings = {
+    placings: dict[str, Callable[[int], Array]] = {
         "evenly": helmet.evenly,
         "early only": lambda M: helmet.evenly(M, last=0.0),
         "optimised": optimised_inputs,
