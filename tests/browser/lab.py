@@ -60,7 +60,8 @@ class Notebook:
     def _index(self, text):
         return self.page.evaluate(
             """text => jupyterapp.shell.currentWidget.content.widgets.findIndex(cell =>
-                 cell.model.type === 'code' && cell.model.sharedModel.getSource().includes(text))""",
+                 cell.model.type === 'code'
+                 && cell.model.sharedModel.getSource().includes(text))""",
             text,
         )
 

@@ -21,7 +21,7 @@ sys.addaudithook(refuse)
 def run_and_drive(lesson, folder, to_the_end=False):
     notebook = notebooks.read(lesson.notebook(folder))
     driving = (
-        f"import json, sys; sys.path.append({str(ROOT)!r})\n"
+        f"import json, sys; sys.path.insert(0, {str(ROOT)!r})\n"
         "from tests.course.driver import drive_everything\n"
         f"print(json.dumps(drive_everything({to_the_end})))"
     )

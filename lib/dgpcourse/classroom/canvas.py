@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -75,6 +76,11 @@ class Canvas:
         """For stored notebooks, which a palette keeps small."""
         pixels = self._pixels().convert("RGB")
         palette = pixels.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+        # Each entry becomes the mean of its pixels, so that broad areas keep their true colour.
+        entries = np.ravel(palette)
+        counts = np.maximum(np.bincount(entries), 1)
+        means = [np.bincount(entries, np.ravel(channel)) / counts for channel in pixels.split()]
+        palette.putpalette(np.round(means).T.astype(np.uint8).tobytes())
         return _encode(palette, "PNG")
 
     def _pixels(self) -> Image.Image:
