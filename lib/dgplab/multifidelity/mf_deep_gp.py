@@ -1,6 +1,7 @@
 """The multi-fidelity deep GP as an estimator. Its objective is in `mf_deep_objective.py`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,13 +10,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from dgplab.arrays import Array, Seed, generator, require_choice, require_counts, require_positive
 from dgplab.deep.training import Plan, TrainedByAdam
+from dgplab.estimator import Scaling
 from dgplab.exact.inducing import choose_inducing
 from dgplab.exact.kernels import FAMILIES
 from dgplab.exact.layer import Layer
 from dgplab.exact.priors import require_joint_size
 from dgplab.mixture import Mixture
 from dgplab.multifidelity.estimator import MultiFidelityRegressor
-from dgplab.multifidelity.mf_deep_kernel import Hyperparameters, log_prior, pack
+from dgplab.multifidelity.mf_deep_kernel import ANCHORED_PRIOR, FREE_PRIOR, LOWEST_PRIOR, log_prior
 from dgplab.multifidelity.mf_deep_stack import (
     Drawn,
     LevelData,
@@ -29,9 +31,9 @@ from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
 MAX_INDUCING = 500  # prediction holds an M × M matrix for each level of each component
-
-# In prior standard deviations from the prior's median.
-STARTS = (Hyperparameters(0.5, 0, -1, 0, 0, 0, 0),)
+RACE = 0.5  # the share of the steps after which the better rival goes on alone
+ALLOWANCE = 1.0  # nats for the anchored rival, whose hints take longer to settle
+FURTHEST_UNITS = 30  # spreads or means that differ by more than this factor are in other units
 
 
 @storable
@@ -47,12 +49,16 @@ class MFDeepGP(TrainedByAdam, MultiFidelityRegressor):
         steps, learning_rate: for Adam.
         components: Gaussians in the predictive mixture, each with its own hyperparameters.
         progress: show a bar when the fit takes over a second.
+
+    Attributes:
+        anchored_: for each level, whether its layer's mean is the level below.
     """
 
     max_rows = 5000
     past_the_limit = "Fit a random subset of the lowest level's rows."
     steps: int
     learning_rate: float
+    data_: tuple[LevelData, ...]
     q_: tuple[LevelPosterior, ...]
 
     def __init__(
@@ -60,7 +66,7 @@ class MFDeepGP(TrainedByAdam, MultiFidelityRegressor):
         *,
         inducing: int = 150,
         kernel: str = "squared_exponential",
-        steps: int = 500,
+        steps: int = 600,
         learning_rate: float = 0.05,
         components: int = 64,
         progress: bool = True,
@@ -84,6 +90,10 @@ class MFDeepGP(TrainedByAdam, MultiFidelityRegressor):
         """Each level's median noise variance, in the units of its y squared."""
         pairs = zip(self._median_stack(), self.y_scalings_, strict=True)
         return np.array([level.noise * scaling.scale[0] ** 2 for level, scaling in pairs])
+
+    @property
+    def anchored_(self) -> list[bool]:
+        return [bool(level.anchor) for level in self.data_]
 
     def layer_dists(self, X: ArrayLike) -> list[Mixture]:
         """Each layer's values at X, which are its level's: in that level's units, with no noise."""
@@ -118,13 +128,25 @@ class MFDeepGP(TrainedByAdam, MultiFidelityRegressor):
         zeros = [np.zeros(level.randomness + 1) for level in self.data_]
         return draw_stack(self.family_, self.data_, self.q_, zeros)
 
+    def _prepare(
+        self, X: ArrayLike, y: ArrayLike, level: ArrayLike | None = None
+    ) -> tuple[list[Array], list[Array]]:
+        """Two or three targets can be close by chance, so they borrow the spread from below."""
+        Xs, ys = super()._prepare(X, y, level)
+        for t in range(1, self.levels_):
+            below, own = self.y_scalings_[t - 1 : t + 1]
+            ratio = (below.scale / own.scale).item()
+            if len(ys[t]) <= 3 and 1 < ratio < FURTHEST_UNITS**2:
+                self.y_scalings_[t], ys[t] = replace(own, scale=below.scale), ys[t] / ratio
+        return Xs, ys
+
     def _plan(self, Xs: list[Array], ys: list[Array], rng: np.random.Generator) -> Plan:
         require_counts(inducing=self.inducing, components=self.components, steps=self.steps)
         require_positive(learning_rate=self.learning_rate)
         require_choice(FAMILIES, kernel=self.kernel)
         if min(self.inducing, sum(map(len, Xs))) > MAX_INDUCING:
             raise ValueError(f"inducing must be at most {MAX_INDUCING}, not {self.inducing:,}.")
-        self.data_ = data = level_data(Xs, ys, self.inducing, rng)
+        data = level_data(Xs, ys, self.inducing, rng)
         self.family_, self.components_ = self.kernel, self.components
         self.seed_ = int(rng.integers(2**31))
 
@@ -137,9 +159,11 @@ class MFDeepGP(TrainedByAdam, MultiFidelityRegressor):
             normals = (rng.standard_normal((len(steps), level.randomness)) for level in data)
             return [signs * normal[steps // 2 - steps[0] // 2] for normal in normals]
 
-        objective, state = JointBound(self.kernel), [vars(level) for level in data]
-        starts = [Adam(objective, starting_point(data, start), state) for start in STARTS]
-        return Plan(starts, batches, self.steps, self.learning_rate)
+        starts = [
+            Adam(JointBound(self.kernel), starting_point(rival), [vars(level) for level in rival])
+            for rival in rivals(data, self.y_scalings_)
+        ]
+        return Plan(starts, batches, self.steps, self.learning_rate, ALLOWANCE, RACE)
 
 
 def level_data(
@@ -151,15 +175,39 @@ def level_data(
         X = np.vstack(Xs[t:])
         distinct = np.unique(X, axis=0, return_index=True)[1]
         rows = distinct[KDTree(X[distinct]).query(choose_inducing(X, inducing, rng))[1]]
-        data.append(LevelData(X, y, np.sort(rows), *log_prior(X.shape[1], linked=t > 0)))
+        prior = log_prior(FREE_PRIOR if t else LOWEST_PRIOR, len(y), X.shape[1])
+        data.append(LevelData(X, y, np.sort(rows), *prior))
     return tuple(data)
 
 
-def starting_point(data: Sequence[LevelData], start: Hyperparameters) -> list[dict[str, Array]]:
-    """A narrow q(ξ) at `start`, and q(η) at its prior: each level fits its own rows alone."""
-    params = []
-    for t, level in enumerate(data):
-        xi, eta = pack(start, level.X.shape[1], linked=t > 0), np.zeros(len(level.inducing))
-        log_sd = np.full(len(xi), np.log(0.1))
-        params.append({"mean": np.append(xi, eta), "log_sd": np.append(log_sd, eta)})
+def rivals(data: Sequence[LevelData], scalings: Sequence[Scaling]) -> list[Sequence[LevelData]]:
+    """The models that race. In the first, each layer's mean is the level below it.
+
+    Levels often measure one quantity in the same units, which saves learning a slope and an
+    offset from very few points. Whether they do is left to the bound.
+    """
+    anchored = list(data)
+    for t in range(1, len(data)):
+        below, own = scalings[t - 1], scalings[t]
+        gain, offset = (below.scale / own.scale).item(), own.standardise(below.centre).item()
+        if max(gain, 1 / gain, abs(offset)) < FURTHEST_UNITS:
+            mean, sd = log_prior(ANCHORED_PRIOR, len(data[t].y), data[t].X.shape[1])
+            anchored[t] = replace(
+                data[t], prior_mean=mean, prior_sd=sd, gain=gain, offset=offset, anchor=1.0
+            )
+    return [anchored, data] if any(level.anchor for level in anchored) else [data]
+
+
+def starting_point(data: Sequence[LevelData]) -> list[dict[str, Array]]:
+    """A narrow q(ξ), and then hints that each level equals the ones above it."""
+    params: list[dict[str, Array]] = []
+    hint, hint_sd = np.empty(0), 1.0
+    for level in reversed(data):
+        P = len(level.prior_mean)
+        log_sd = np.log(np.repeat([0.1, hint_sd], [P, len(hint)]))
+        params.insert(0, {"mean": np.append(np.zeros(P), hint), "log_sd": log_sd})
+        hint = (np.append(level.y, hint) - level.offset) / level.gain
+        hint_sd = 0.1 if level.anchor else 1.0
+    # Short lengthscales soon grow; with long ones, a wiggly function is written off as noise.
+    params[0]["mean"][2 : len(data[0].prior_mean)] = -1
     return params

@@ -25,25 +25,35 @@ class LevelData:
     inducing: Array  # [M], row numbers in X
     prior_mean: Array  # [P], of log θ
     prior_sd: Array  # [P]
+    gain: float = 1.0  # the layer's input is gain · (the level below) + offset
+    offset: float = 0.0
+    anchor: float = 0.0  # and its prior mean is that input times this: 0 or 1
 
     @property
     def randomness(self) -> int:
         """How many normals one draw takes: for θ, for u, and for each row that is passed up."""
         return len(self.prior_mean) + len(self.inducing) + len(self.X) - len(self.y)
 
+    def inputs(self, X: Array, below: Array | None) -> Array:
+        """The layer's rows (x, f), or x alone at the lowest level."""
+        return X if below is None else np.hstack([X, self.gain * below + self.offset])
+
 
 @storable
 @dataclass(frozen=True, eq=False)
 class LevelPosterior:
-    """One level's q(ξ, η): a diagonal Gaussian, [P + M]."""
+    """What Adam learns of one level: a diagonal Gaussian q(ξ), and a hint at each higher row."""
 
-    mean: Array
-    sd: Array
+    mean: Array  # [P]
+    sd: Array  # [P]
+    hint: Array  # [N − n]
+    hint_sd: Array  # [N − n]
 
 
 class Drawn(NamedTuple):
     """One level, given its hyperparameters and one draw of the levels below it."""
 
+    data: LevelData
     layer: Layer  # with q(u)
     pinned: Layer  # with u at the draw that the next level was given
     noise: float
@@ -55,22 +65,25 @@ def draw_stack(
 ) -> list[Drawn]:
     """`normals` holds `randomness + 1` standard normals for each level."""
     stack: list[Drawn] = []
-    H = data[0].X
+    f = None
     for level, posterior, normal in zip(data, q, normals, strict=True):
         P, M, n = len(level.prior_mean), len(level.inducing), len(level.y)
-        xi, eta = np.split(posterior.mean + posterior.sd * normal[: P + M], [P])
+        xi = posterior.mean + posterior.sd * normal[:P]
         theta = np.exp(level.prior_mean + level.prior_sd * xi.clip(-FURTHEST, FURTHEST))
         hyper = Hyperparameters.unpack(theta, level.X.shape[1], linked=bool(stack))
+        H = level.inputs(level.X, f)
         kernel, Z = hyper.kernel(family), H[level.inducing]
+        skip = level.anchor * np.eye(H.shape[1])[:, -1:]
 
-        A = kernel(H[:n], Z) @ whitening(kernel, Z, JITTER).T  # [n, M]
-        R = invert_triangle(cholesky(A.T @ A / hyper.noise, 1.0)).T
-        best = R @ (R.T @ (A.T @ level.y)) / hyper.noise
-        m, root = best + R @ posterior.mean[P:], R * posterior.sd[P:]
-        layer = Layer(kernel, Z, m[:, None], (root @ root.T)[None], jitter=JITTER)
-        pinned = replace(layer, m=(best + R @ eta)[:, None], S=np.zeros((M, 1)))
-        stack.append(Drawn(layer, pinned, hyper.noise, normal[-1]))
-        H = np.hstack([level.X[n:], _sample(pinned, H[n:], normal[P + M : -1, None])])
+        weight = np.append(np.full(n, 1 / hyper.noise), posterior.hint_sd**-2)[:, None]
+        residual = np.append(level.y, posterior.hint)[:, None] - H @ skip
+        A = kernel(H, Z) @ whitening(kernel, Z, JITTER).T  # [N, M]
+        R = invert_triangle(cholesky(A.T @ (weight * A), 1.0)).T
+        m = R @ (R.T @ (A.T @ (weight * residual)))
+        layer = Layer(kernel, Z, m, (R @ R.T)[None], skip, JITTER)
+        pinned = replace(layer, m=m + R @ normal[P : P + M, None], S=np.zeros((M, 1)))
+        stack.append(Drawn(level, layer, pinned, hyper.noise, normal[-1]))
+        f = _sample(pinned, H[n:], normal[P + M : -1, None])
     return stack
 
 
@@ -86,18 +99,18 @@ def spread_stacks(
 
 def last_moments(stack: Sequence[Drawn], X: Array) -> tuple[Array, Array]:
     """The mean and variance [N, 1] of the stack's last level."""
-    H = X
-    for below in stack[:-1]:
-        H = np.hstack([X, _sample(below.pinned, H, below.epsilon)])
-    return stack[-1].layer.moments(H)
+    f = None
+    for level in stack[:-1]:
+        f = _sample(level.pinned, level.data.inputs(X, f), level.epsilon)
+    return stack[-1].layer.moments(stack[-1].data.inputs(X, f))
 
 
 def last_function(stack: Sequence[Drawn], X: Array, rng: np.random.Generator) -> Array:
     """The stack's last level, drawn jointly over the rows of X: [N, 1]."""
-    H = X
-    for level in stack:
-        H = np.hstack([X, level.pinned.draw(H, rng)])
-    return H[:, -1:]
+    f = stack[0].pinned.draw(X, rng)
+    for level in stack[1:]:
+        f = level.pinned.draw(level.data.inputs(X, f), rng)
+    return f
 
 
 def _sample(layer: Layer, H: Array, epsilon: float | Array) -> Array:
