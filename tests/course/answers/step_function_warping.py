@@ -70,6 +70,6 @@ WRONG = {
     "mended_model": [
         (lambda x, y: GP().fit(x, y), "Return a"),
         (lambda x, y: DeepGP(layers=3), "not been trained"),
-        (fitted(layers=3, steps=300, learning_rate=0.001), "stopped rising"),
+        (fitted(layers=3, steps=300, learning_rate=0.001), "far enough"),
     ],
 }

@@ -155,7 +155,7 @@ def elbo_picture(estimate: Answer) -> Explorer:
             f"Their mean is {np.mean(found):.0f}, and their standard deviation {np.std(found):.1f}."
         )
 
-    frame = Axes("The trained model's ELBO, 150 times over", "repeat", "", (-2, 151), (20, 160))
+    frame = Axes("The trained model's ELBO, 150 times over", "repeat", "", (-2, 151), (60, 145))
     return Explorer(
         draw, frame, height=3, B=Slider("batch size B", 2, 50, 10), R=Slider("draws R", 1, 20)
     )
@@ -208,7 +208,7 @@ def verify_mended(train: Answer) -> None:
     if score < PASS_MARK and sd > 0.02:
         raise Mistake(
             f"{found} The model puts the noise at {sd:.3f}, where the truth is 0.01, so it is "
-            "still calling its own misfit noise. Has its ELBO stopped rising?"
+            "still calling its own misfit noise. Has training gone far enough?"
         )
     if not score >= PASS_MARK:
         raise Wrong(f"{found} Look at the fit with `lesson.inspect_fit`.")
@@ -263,7 +263,7 @@ EXERCISES = {
             "Broadcasting turns [N] into [R, N] for you.",
             "The last layer is not sampled: return `layers[-1](h)`.",
         ],
-        takeaway="Every draw is a sharp step. They disagree only about exactly where it is.",
+        takeaway="Every draw is a steep ramp across the gap. They disagree about just where it is.",
         picture=sampler_picture,
     ),
     "elbo_estimate": Exercise(
@@ -299,7 +299,8 @@ EXERCISES = {
             "Averaging over draws, summing over rows and multiplying by $N / B$ is the same as "
             "`N * terms.mean()`. Then subtract `np.sum(kls)`.",
         ],
-        takeaway="Raise B to 50. The scatter that is left comes from the draws, and R shrinks it.",
+        takeaway="Raise B to 50, and the scatter that is left comes from the draws. Most estimates "
+        "lie a little above the line, and a rare one lies far below it.",
         picture=elbo_picture,
     ),
     "mixture_moments": Exercise(
@@ -326,19 +327,19 @@ EXERCISES = {
             "Average that over the draws and subtract the squared mean. Three terms are left: "
             "`V.mean(axis=0)`, `E.var(axis=0)` and the noise.",
         ],
-        takeaway="At the jump, nearly all the doubt is the draws' disagreement. One draw has none.",
+        takeaway="At the jump, most of the doubt is the draws' disagreement. One draw has none.",
         picture=mixture_picture,
     ),
     "mended_model": Exercise(
         verify_mended,
         hints=[
-            "Look at the ELBO. A model that lacks layers or inducing points levels off too low. "
-            "Has this one levelled off?",
+            "The hidden layers are still straight, so more of them will not help. And the ELBO "
+            "levels off only because every run ends by lowering its learning rate.",
             "Adam moves each parameter by about `learning_rate` a step, at most. In 300 steps of "
             "0.001, how far can anything get?",
             "Remove `steps` and `learning_rate`, and let the model choose them.",
         ],
-        takeaway="Nothing was wrong with the model. Read the ELBO before you add a layer.",
+        takeaway="Nothing was wrong with the model. Check the training before you add a layer.",
         picture=lambda train: inspect_fit(_trained_once(train)),
     ),
 }
