@@ -18,6 +18,16 @@ def by_inverse(finish=lambda cov, noise: np.diag(cov), inside=lambda noise: nois
     return posterior
 
 
+def without_the_diagonal(kernel, x, y, noise, x_new):
+    gain = kernel(x_new, x) @ np.linalg.inv(covariance(kernel, x, noise))
+    return gain @ y, kernel.variance - gain @ kernel(x, x_new)
+
+
+def without_the_identity(kernel, x, y, noise, x_new):
+    gain = kernel(x_new, x) @ np.linalg.inv(kernel(x) + noise)
+    return gain @ y, kernel.variance - np.diag(gain @ kernel(x, x_new))
+
+
 def evidence(log_det, constant=True):
     def log_evidence(kernel, x, y, noise):
         C = covariance(kernel, x, noise)
@@ -61,6 +71,8 @@ WRONG = {
         (by_inverse(lambda cov, noise: cov), "only its diagonal"),
         (by_inverse(inside=lambda noise: noise**2), "do not square"),
         (by_inverse(inside=lambda noise: 0), "noise is missing"),
+        (without_the_diagonal, "subtract only that"),
+        (without_the_identity, "every entry"),
     ],
     "log_evidence": [
         (evidence(lambda C: np.log(np.linalg.det(C))), "underflows"),

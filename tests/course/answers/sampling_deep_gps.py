@@ -4,11 +4,11 @@ from scipy import linalg, stats
 from dgplab import DeepPrior, Kernel
 
 
-def sampler(sees, factor=np.linalg.cholesky, jitter=1e-6):
+def sampler(sees, factor=np.linalg.cholesky, jitter=1e-6, first=lambda x: x):
     def sample(x, depth, lengthscale, rng):
         layers = []
         for _ in range(depth):
-            K = Kernel(lengthscale)(sees(layers[-1], x) if layers else x)
+            K = Kernel(lengthscale)(sees(layers[-1], x) if layers else first(x))
             layers.append(factor(K + jitter * np.eye(len(x))) @ rng.standard_normal(len(x)))
         return np.array(layers)
 
@@ -50,10 +50,12 @@ WRONG = {
     "sample_connected": [
         (sampler(lambda h, x: h), "never see `x`"),
         (sampler(lambda h, x: h + x), "added `x` to `h`"),
+        (sampler(lambda h, x: np.c_[h, x], first=lambda x: np.c_[x, x]), "counts `x` twice"),
     ],
     "mended_prior": [
         (lambda: DeepPrior(layers=12, lengthscale=0.53), "spread"),
         (lambda: DeepPrior(layers=12, lengthscale=1.5), "median should"),
+        (lambda: DeepPrior(layers=12, lengthscale=1.5, mean="identity"), "gentle nudge"),
         (lambda: DeepPrior(layers=1), "Keep all 12"),
     ],
 }

@@ -74,6 +74,17 @@ def posterior_slip(change: Callable[[Array, Kernel, float], Array]) -> Callable[
     return slip
 
 
+def noise_everywhere(kernel: Kernel, x: Array, y: Array, noise: float, x_new: Array) -> Moments:
+    cross = kernel(x, x_new)
+    weights = np.linalg.solve(kernel(x) + noise, cross)
+    return weights.T @ y, kernel.variance - (cross * weights).sum(axis=0)
+
+
+def whole_matrix(kernel: Kernel, x: Array, y: Array, noise: float, x_new: Array) -> Moments:
+    fit = Posterior(kernel, x, y, noise)
+    return fit.moments(x_new)[0], kernel.variance - kernel(x_new) + fit.covariance(x_new)
+
+
 def log_evidence(kernel: Kernel, x: Array, y: Array, noise: float) -> float:
     return Posterior(kernel, x, y, noise).log_evidence()
 
@@ -175,6 +186,10 @@ EXERCISES = {
                         Posterior(k, x, y, noise).covariance(new),
                     )
                 ),
+                "With many new inputs, $K_{*X} C^{-1} K_{X*}$ is a matrix. Each input's own "
+                "term is on its diagonal, so subtract only that.": whole_matrix,
+                "You added the noise to every entry of $C$. It belongs on the diagonal: "
+                "`noise * np.eye(len(x))`.": noise_everywhere,
                 "You took the prior variance to be 1. It is `kernel.variance`.": (
                     posterior_slip(lambda V, kernel, noise: V - kernel.variance + 1)
                 ),

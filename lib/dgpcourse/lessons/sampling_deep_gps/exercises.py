@@ -125,6 +125,11 @@ def verify_mended(make_prior: Callable[[], DeepPrior]) -> None:
         raise Wrong("Keep all 12 layers, a width of 1 and the squared-exponential kernel.")
     low, median, high = np.quantile(np.abs(slopes(prior, 20_000)[-1]), [0.05, 0.5, 0.95])
     found = f"The median slope is {median:.2g}, and 90% of slopes lie from {low:.2g} to {high:.2g}."
+    if prior.mean == "identity" and not prior.connected and high / low > 1000:
+        raise Mistake(
+            f"{found} The identity mean helps only when each layer is a gentle nudge. Make "
+            "$s/\\ell$ smaller."
+        )
     if not 0.1 <= median <= 10:
         raise Wrong(f"{found} The median should lie between 0.1 and 10.")
     if high / low > 1000:
@@ -206,6 +211,10 @@ EXERCISES = {
                 "The later layers never see `x`: this is still the plain deep GP.": PLAIN,
                 "You added `x` to `h`, which leaves one input, so ties still form. Treat them as "
                 "two inputs, and add their *squared distances*.": Recipe(lambda h, x: [h + x]),
+                "Your first layer counts `x` twice, once as `x` and once as `h`, which shortens "
+                "its lengthscale. It should use `kernel(x, lengthscale)` alone.": replace(
+                    CONNECTED, plain_first_layer=False
+                ),
                 **sampling_slips(CONNECTED),
             },
         ),

@@ -40,8 +40,15 @@ def stretched(curve: Array) -> Array:
 
 def dyed_line(panel: Panel, across: Array, up: Array, width: float = 2.6) -> None:
     """A curve coloured by position along X, so that a stretch can be followed between panels."""
-    points = np.c_[across, up]
-    pieces = [points[start : start + 17] for start in range(0, len(points) - 1, 16)]
+    dye(panel, stretches(np.c_[across, up]), width)
+
+
+def stretches(values: Array) -> list[Array]:
+    """Short runs of rows, each ending where the next begins."""
+    return [values[start : start + 17] for start in range(0, len(values) - 1, 16)]
+
+
+def dye(panel: Panel, pieces: list[Array], width: float) -> None:
     panel.paths(pieces, DYES(np.linspace(0, 1, len(pieces))), width=width)
 
 
@@ -87,14 +94,16 @@ def layer_by_layer() -> Explorer:
         dyed_line(before, X, going_in)
         layer.title(f"Layer {j}'s own function")
         layer.line(grid[:, 0], whole_map, "guide")
-        dyed_line(layer, going_in, coming_out, width=3.4)
+        # A deep layer's input leaps about, and joining its points would cut across the curve.
+        visited = [np.linspace(h.min(), h.max(), 30) for h in stretches(going_in)]
+        dye(layer, [np.c_[h, np.interp(h, grid[:, 0], whole_map)] for h in visited], width=3.4)
         after.title(f"Coming out of layer {j}")
         dyed_line(after, X, coming_out)
 
     return Explorer(
         draw,
         Axes("", "$x$", "$h_{j-1}$", SPAN, HEIGHT),
-        Axes("", "$h_{j-1}$", "$f_j(h_{j-1})$", HEIGHT, HEIGHT),
+        Axes("", "$h_{j-1}$", "$h_j$", HEIGHT, HEIGHT),
         Axes("", "$x$", "$h_j$", SPAN, HEIGHT),
         j=Slider("layer j", 1, 8, 2),
         lengthscale=Slider("lengthscale ℓ", 0.3, 3.0, 0.55, log=True),
@@ -203,7 +212,10 @@ def draw_prior(sample: Panel, spread: Panel, prior: DeepPrior, seed: int, deepes
     """One draw of the last layer, beside how steep such draws are at each depth."""
     fine = np.linspace(*SPAN, 700)
     curve = curves(prior, seed, fine)[-1]
-    sample.line(fine, stretched(curve), width=1.6)
+    reach = max(HEIGHT[1], np.ceil(np.abs(curve).max()))  # added layers wander further
+    sample.limits(y=(-reach, reach))
+    sample.line(fine, 0.92 * reach * stretched(curve), "guide", width=1, label="magnified")
+    sample.line(fine, curve, "data", width=1.6, label="true height")
     depths = np.arange(1, deepest + 1)
     steepness = np.log10(np.abs(slopes(replace(prior, layers=deepest))))
     low, median, high = np.quantile(steepness, [0.05, 0.5, 0.95], axis=1)
@@ -213,13 +225,13 @@ def draw_prior(sample: Panel, spread: Panel, prior: DeepPrior, seed: int, deepes
     spread.points(prior.layers, median[prior.layers - 1], size=50)
     return (
         f"After {prior.layers} layers the median slope is {10 ** median[prior.layers - 1]:.2g}. "
-        f"This draw, stretched to fill its panel, really spans {np.ptp(curve):.2g}."
+        f"From lowest to highest, this draw spans {np.ptp(curve):.2g}."
     )
 
 
 def _prior_frames(deepest: int) -> tuple[Axes, Axes]:
     return (
-        Axes("One draw", "$x$", "$y$, rescaled", SPAN, (-1.15, 1.15)),
+        Axes("One draw", "$x$", "$y$", SPAN, HEIGHT),
         Axes("Steepness at a point", "layers $J$", r"$\log_{10}|dy/dx|$", (1, deepest), (-10, 5)),
     )
 

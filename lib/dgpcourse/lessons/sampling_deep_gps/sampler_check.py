@@ -21,6 +21,7 @@ class Recipe:
     sees: Callable[[Array, Array], list[Array]]  # (h, x) → the inputs of a layer after the first
     factor: Callable[[Array], Array] = np.linalg.cholesky
     fresh_noise: bool = True
+    plain_first_layer: bool = True
 
     def draws(self, lengthscale: float, count: int = 20_000) -> Array:
         """[count, DEPTH, 3]."""
@@ -28,7 +29,7 @@ class Recipe:
         h = x = np.broadcast_to(POINTS, (count, len(POINTS)))
         noise, layers = rng.standard_normal((DEPTH, *x.shape, 1)), []
         for depth in range(DEPTH):
-            inputs = self.sees(h, x) if depth else [x]
+            inputs = [x] if depth == 0 and self.plain_first_layer else self.sees(h, x)
             r2 = sum((v[:, :, None] - v[:, None, :]) ** 2 for v in inputs) / lengthscale**2
             factor = self.factor(np.exp(-r2 / 2) + 1e-6 * np.eye(len(POINTS)))
             h = (factor @ noise[depth * self.fresh_noise])[..., 0]
