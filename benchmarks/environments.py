@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 REQUIREMENTS = {
     "gpflux": ["gpflux==0.4.5", "tensorflow==2.21.*", "tf-keras==2.21.*", "numpy<2", "pandas<3.1"],
     "gpytorch": ["torch==2.13.0", "gpytorch==1.15.2", "scipy"],
+    "emukit-smt": ["emukit==0.5.1", "GPy==1.16.2", "smt==2.15.0", "matplotlib"],
 }
 
 

@@ -13,7 +13,7 @@ TRENDS = ("constant", "linear", "quadratic")
 
 
 def trend_basis(trend: str, X: ArrayLike) -> Array:
-    """h(x) for each row, [N, Q]: a one, then each x_d, then each x_d x_e, as far as `trend` goes."""
+    """h(x), [N, Q]: a one, then each x_d, then each x_d x_e, as far as `trend` goes."""
     require_choice(TRENDS, trend=trend)
     X = columns(X)
     terms = [np.ones((len(X), 1))]

@@ -16,11 +16,12 @@ from dgplab.arrays import Array
 from dgplab.exact.kernels import columns
 from dgplab.multifidelity import covariances
 from dgplab.multifidelity.chain import Chain
-from dgplab.multifidelity.covariances import Covariance
+from dgplab.multifidelity.covariances import Prior, Upper
 from dgplab.multifidelity.ensemble import Ensemble, even_probabilities
 from dgplab.multifidelity.pairs import Pairs, Points
 from dgplab.saving import storable
 
+RHO = (0.0, 2.0, 3.0)  # the prior of a, in the form that `covariances` describes
 Kernels = Sequence[Callable[[Array, Array], Array]]
 
 
@@ -88,16 +89,17 @@ def _observe(
 
 @storable
 @dataclass(frozen=True)
-class UnknownRho(Covariance):
+class UnknownRho(Upper):
     """The covariance of ρf + δ when ρ ~ N(0, a²): a² E[f f'] + k_δ."""
 
     @property
-    def priors(self) -> dict[str, tuple[float, float]]:
-        return {**covariances.DISCREPANCY, "rho": (0.0, 0.5)}
+    def priors(self) -> dict[str, Prior]:
+        return {**covariances.DISCREPANCY, "rho": RHO}
 
     def __call__(self, z: Array, pairs: Pairs) -> Array:
         share = self.shares(z)
-        return share["rho"] * pairs.f_product + self.of_x(z, share, pairs)
+        f_product = pairs.mean_product + self.doubt(z) * pairs.f_covariance
+        return share["rho"] * f_product + self.of_x(z, share, pairs)
 
 
 @storable
@@ -106,7 +108,8 @@ class GivenRho(UnknownRho):
     """The covariance of ρf + δ when ρ is z's last entry: ρ²C + k_δ."""
 
     def __call__(self, z: Array, pairs: Pairs) -> Array:
-        return z[:, -1:] ** 2 * pairs.f_covariance + self.of_x(z, self.shares(z), pairs)
+        inherited = z[:, -1:] ** 2 * self.doubt(z) * pairs.f_covariance
+        return inherited + self.of_x(z, self.shares(z), pairs)
 
 
 @storable
@@ -138,18 +141,22 @@ class AR1(Chain):
     def rho_std_(self) -> Array:
         return np.array([draws.std() for draws in self.rho_draws_])
 
-    def _fit_link(self, known: Points, y: Array, rng: np.random.Generator, bar: tqdm) -> Ensemble:
+    def _fit_link(
+        self, known: Points, y: Array, noise: Prior, rng: np.random.Generator, bar: tqdm
+    ) -> Ensemble:
         # ρ is integrated out while the rest is learned: a search that had to hit the right ρ
         # would miss the narrow peak where δ is nearly zero, or nearly linear.
         D = known.X.shape[1]
-        fit = Ensemble.learn(UnknownRho(D), known, y, self.average, rng, bar)
+        fit = Ensemble.learn(UnknownRho(D, noise), known, y, self.average, rng, bar)
 
         # Given the rest, ρ is a regression coefficient, and so Gaussian.
         prior = fit.kernel.shares(fit.z)["rho"][:, 0]
         white_f = fit.whiteners @ known.mean[: len(y)]
         mean = prior * (white_f * fit.white_y).sum(axis=1)
         variance = fit.scales * prior * np.maximum(1 - prior * (white_f**2).sum(axis=1), 0)
-        rho = mean + np.sqrt(variance) * ndtri(even_probabilities(len(mean), rng))
+        step = np.sqrt(variance) * ndtri(even_probabilities(len(mean), rng))
+        rho = (mean + np.outer([1, -1] if self.average else [0], step)).ravel()  # mirrored pairs
 
-        z = np.column_stack([fit.z, rho / np.sqrt(fit.scales)])
-        return Ensemble.condition(GivenRho(D), z, known, y, rng, fit.scales, rho)
+        scales = np.resize(fit.scales, len(rho))
+        z = np.column_stack([np.resize(fit.z, (len(rho), fit.z.shape[1])), rho / np.sqrt(scales)])
+        return Ensemble.condition(GivenRho(D, noise), z, known, y, rng, scales, rho)

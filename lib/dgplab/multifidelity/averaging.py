@@ -8,11 +8,9 @@ import numpy as np
 from tqdm import tqdm
 
 from dgplab.arrays import Array
+from dgplab.multifidelity.covariances import FEW_ROWS
 from dgplab.multifidelity.evidence import Evidence
 
-FEW_ROWS = 32
-MOVES = 2  # Metropolis steps after each rise in the evidence's power
-FINAL_MOVES = 3
 KEPT = 0.4  # the effective share of the population that survives each rise
 STARTS = 2
 FAINT_PRIOR = 0.05  # keeps the best guess finite in directions that the evidence ignores
@@ -21,13 +19,13 @@ FAINT_PRIOR = 0.05  # keeps the best guess finite in directions that the evidenc
 def posterior_draws(evidence: Evidence, count: int, rng: np.random.Generator, bar: tqdm) -> Array:
     """[count, P]."""
     N, P = len(evidence.y), evidence.kernel.size
-    if N <= FEW_ROWS:
+    if N <= FEW_ROWS * evidence.kernel.outputs:
         z = anneal(evidence, max(count, 16 * P), rng, bar)
         return z[np.linspace(0, len(z) - 1, count).astype(int)]
-    peak, covariance = highest_peak(evidence, 1.0, STARTS, rng, bar)
+    peak, covariance = highest_peak(evidence, 1.0, STARTS * evidence.kernel.outputs, rng, bar)
     z = np.tile(peak, (count, 1))
     values = np.repeat(evidence(peak[None]), count)
-    for _ in range(FINAL_MOVES):
+    for _ in range(2 * _moves(evidence)):
         z, values = move(evidence, z, values, 1.0, peak, covariance, rng)
         bar.update()
     return z
@@ -56,7 +54,7 @@ def anneal(evidence: Evidence, size: int, rng: np.random.Generator, bar: tqdm) -
         covariance += 0.1 * np.diag(covariance.diagonal()) + 1e-9 * np.eye(len(centre))
         survivors = np.searchsorted(weight.cumsum(), (np.arange(size) + rng.random()) / size)
         z, values = z[survivors], values[survivors]
-        for _ in range(MOVES if power < 1 else FINAL_MOVES):
+        for _ in range(_moves(evidence) * (1 if power < 1 else 2)):
             z, values = move(evidence, z, values, power, centre, covariance, rng)
         bar.update()
     return z
@@ -93,8 +91,10 @@ def highest_peak(
 ) -> tuple[Array, Array]:
     """The best of several climbs, each from the best of a few draws from the prior."""
     P, peaks = evidence.kernel.size, []
-    for _ in range(starts):
+    for start in range(starts):
         z = rng.standard_normal((3 * P, P))
+        if start % 2:  # a climb can lower the noise, but feels no pull to raise a negligible one
+            z[:, : evidence.kernel.outputs] = 1.5
         peaks.append(climb(evidence, z[_height(evidence, z, prior).argmax()], prior, bar))
     return max(peaks, key=lambda peak: peak[0])[1:]
 
@@ -118,6 +118,11 @@ def climb(evidence: Evidence, z: Array, prior: float, bar: tqdm) -> tuple[float,
         if gain < 0.05 * prior:
             break
     return height, z, (axes / stiffness) @ axes.T
+
+
+def _moves(evidence: Evidence) -> int:
+    """Metropolis steps at a time. More inputs mean more lengthscales to mix."""
+    return min(1 + evidence.kernel.D, 5)
 
 
 def _height(evidence: Evidence, z: Array, prior: float) -> Array:

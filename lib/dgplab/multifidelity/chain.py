@@ -4,7 +4,8 @@ import numpy as np
 from tqdm import tqdm
 
 from dgplab.arrays import Array, Seed, generator, require_choice
-from dgplab.multifidelity.covariances import Covariance
+from dgplab.multifidelity import covariances
+from dgplab.multifidelity.covariances import Covariance, Prior
 from dgplab.multifidelity.ensemble import Ensemble
 from dgplab.multifidelity.estimator import MultiFidelityRegressor
 from dgplab.multifidelity.pairs import Points
@@ -42,24 +43,29 @@ class ExactMultiFidelity(MultiFidelityRegressor):
 class Chain(ExactMultiFidelity):
     """Fits from the lowest level upwards. A subclass says how a level uses the one below."""
 
-    def _fit_link(self, known: Points, y: Array, rng: np.random.Generator, bar: tqdm) -> Ensemble:
+    def _fit_link(
+        self, known: Points, y: Array, noise: Prior, rng: np.random.Generator, bar: tqdm
+    ) -> Ensemble:
         raise NotImplementedError
 
     def _fit_levels(
         self, Xs: list[Array], ys: list[Array], rng: np.random.Generator, bar: tqdm
     ) -> None:
         X = np.concatenate(Xs)
-        lowest, known = Covariance(X.shape[1]), Points.certain(X, 0.0, len(X))
+        lowest, known = Covariance(X.shape[1], covariances.NOISE), Points.certain(X, 0.0, len(X))
         self.ensembles_ = [Ensemble.learn(lowest, known, ys[0], self.average, rng, bar)]
         for t in range(1, len(ys)):
             known = self._told(np.concatenate(Xs[t:]), t)
-            self.ensembles_.append(self._fit_link(known, ys[t], rng, bar))
+            below = self.ensembles_[-1]
+            self.ensembles_.append(
+                self._fit_link(known, ys[t], below.kernel.noise_prior_above(below.z), rng, bar)
+            )
 
     @property
     def noise_variance_(self) -> Array:
         """[levels]: the posterior median of each level's noise variance, in its units squared."""
-        noises = [e.scales * e.kernel.noise(e.z, e.known)[:, 0] for e in self.ensembles_]
-        return np.array([np.median(noise) for noise in noises]) * self._y_units() ** 2
+        noises = [ensemble.noise_variances() for ensemble in self.ensembles_]
+        return np.concatenate(noises) * self._y_units() ** 2
 
     def _told(self, X: Array, level: int) -> Points:
         """X, with what the levels below `level` say about it."""

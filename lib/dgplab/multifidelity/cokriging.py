@@ -20,7 +20,10 @@ from dgplab.multifidelity.ensemble import Ensemble
 from dgplab.multifidelity.pairs import Pairs, Points
 from dgplab.saving import storable
 
-OWN = (-1.5, 1.5)  # the log-normal prior of the standard deviation of a level's own process
+# Priors, in the form that `covariances` describes.
+OWN = (-1.0, 3.0, 1.2)  # of a level's own process, beside the shared ones
+SIZE = (0.0, 0.5, 1.0)  # of the whole level, which the spread of a few rows may understate
+SCARCE = 5  # rows in a level
 
 
 def coregional_covariance(
@@ -39,47 +42,52 @@ def coregional_covariance(
 class Coregional(Covariance):
     """Each of T levels mixes T − 1 shared processes, and adds one of its own.
 
-    A point's `mean` holds its level. z = (T noises, T own sizes, the mixing, T kernels).
+    A point's `mean` holds its level. z = (T noises, T own shares, T sizes, the mixing, T kernels).
     """
 
     T: int
 
     @property
     def size(self) -> int:
-        return self.T * (self.T + 1 + self.D + len(self.priors))
+        return self.T * (self.T + 2 + self.D + len(self.priors))
 
     @property
-    def offsets(self) -> int:
+    def outputs(self) -> int:
         return self.T
 
     def matrices(self, z: Array) -> Array:
         """Each B_r, [S, T, T, T]: of rank one for a shared process, and diagonal for the last."""
         T = self.T
-        own = np.exp(2 * (OWN[0] + OWN[1] * z[:, T : 2 * T]))
-        mixing = z[:, 2 * T : T * (T + 1)].reshape(-1, T - 1, T)
+        own = covariances.variance(z[:, T : 2 * T], OWN)
+        mixing = z[:, 3 * T : T * (T + 2)].reshape(-1, T - 1, T)
         mixing = mixing * 0.3 ** np.arange(T - 1)[:, None]  # one shared process usually leads
         shared = mixing[..., :, None] * mixing[..., None, :]
-        return np.concatenate([shared, own[:, None, :, None] * np.eye(T)], axis=1)
+        Bs = np.concatenate([shared, own[:, None, :, None] * np.eye(T)], axis=1)
+        sizes = np.sqrt(covariances.variance(z[:, None, 2 * T : 3 * T], SIZE))
+        return Bs * sizes[..., :, None] * sizes[..., None, :]
 
     def __call__(self, z: Array, pairs: Pairs) -> Array:
         first, second = pairs.A.mean.astype(int)[pairs.i], pairs.B.mean.astype(int)[pairs.j]
         Bs = self.matrices(z).reshape(len(z), self.T, -1)
         total = covariances.OFFSET * (first == second)
-        for r, own in enumerate(np.split(z[:, self.T * (self.T + 1) :], self.T, axis=1)):
+        for r, own in enumerate(np.split(z[:, self.T * (self.T + 2) :], self.T, axis=1)):
             lengthscale = lengthscales(own[:, : self.D], covariances.LENGTHSCALE)
             k = flexible(shares(own[:, self.D :], self.priors), lengthscale, pairs)
             total = total + Bs[:, r].take(first * self.T + second, axis=1) * k
         return total
 
     def noise(self, z: Array, points: Points) -> Array:
-        return covariances.noise_share(z[:, : self.T])[:, points.mean.astype(int)]
+        return self.noise_shares(z)[:, points.mean.astype(int)]
 
     def telling_rows(self, points: Points, N: int, rng: np.random.Generator) -> Array:
         """The levels take turns, so that a small level keeps all its rows."""
         turn = np.empty(N)
         for t in range(self.T):
             turn[points.mean == t] = rng.permutation(np.count_nonzero(points.mean == t))
-        return np.sort(np.argsort(turn, kind="stable")[: covariances.ROWS_TO_LEARN_FROM])
+        # A scarce level is fitted exactly at a narrow peak, which climbing would mistake for all.
+        scarce = np.bincount(points.mean).min() < SCARCE
+        count = covariances.FEW_ROWS * self.T if scarce else covariances.ROWS_TO_LEARN_FROM
+        return np.sort(np.argsort(turn, kind="stable")[:count])
 
 
 @storable
@@ -106,12 +114,10 @@ class CoKriging(ExactMultiFidelity):
 
     @property
     def noise_variance_(self) -> Array:
-        fit = self.ensemble_
-        noises = fit.scales[:, None] * covariances.noise_share(fit.z[:, : self.levels_])
-        return np.median(noises, axis=0) * self._y_units() ** 2
+        return self.ensemble_.noise_variances() * self._y_units() ** 2
 
     def _kernel(self) -> Coregional:
-        return Coregional(self.n_features_in_, self.levels_)
+        return Coregional(self.n_features_in_, covariances.NOISE, self.levels_)
 
     def _fit_levels(
         self, Xs: list[Array], ys: list[Array], rng: np.random.Generator, bar: tqdm

@@ -5,6 +5,7 @@ and variances. Variances are shares that sum to one, because `evidence` integrat
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -15,34 +16,47 @@ from dgplab.saving import storable
 
 OFFSET = 10.0  # the variance of a level's unknown constant: wide enough to be nearly flat
 JITTER = 1e-10
+FEW_ROWS = 32  # for each level: up to here the posterior of z is sampled rather than climbed
 ROWS_TO_LEARN_FROM = 300  # each trial of z costs N³; the fitted GPs see every row
 
-# Log-normal priors, as the mean and standard deviation of a logarithm.
-LENGTHSCALE = (0.0, 1.0)  # over √D, shared by the columns
-COLUMN_SPREAD = 1.0  # of one column's log lengthscale about the shared one
-NOISE = (-7.0, 3.0)  # of a standard deviation, as are the rest
-LOWEST = {"smooth": (0.0, 1.0), "rough": (-1.5, 2.5), "linear": (-1.5, 1.5)}
-DISCREPANCY = {"smooth": (-2.0, 2.0), "rough": (-3.0, 2.5), "linear": (-2.0, 2.0)}
+# Lengthscales are log-normal: the mean and standard deviation of log(ℓ / √D).
+LENGTHSCALE = (0.0, 1.2)
+COLUMN_SPREAD = 1.0  # of one column's log lengthscale about that shared one
+IDLE_TAIL = 0.4  # stretches the upper tail, so that a column can drop out altogether
+
+# A term's log standard deviation has a median, a spread below it and a spread above it.
+# A long lower tail lets a few points switch the term off: simulators are often exactly smooth.
+Prior: TypeAlias = tuple[float, float, float]
+LOWEST = {"smooth": (0.0, 1.0, 1.0), "rough": (-5.0, 12.0, 4.0), "linear": (-3.0, 6.0, 2.0)}
+DISCREPANCY = {"smooth": (-2.0, 12.0, 2.0), "rough": (-5.0, 12.0, 3.5), "linear": (-1.5, 3.0, 1.5)}
+DOUBT = (0.0, 1.0, 0.5)
+NOISE = (-8.0, 12.0, 4.0)
+NOISY = -4.5  # a level whose log noise is above this passes it up, as the next level's median
+SPREADS_ABOVE_NOISE = (1.0, 1.0)
+NOISE_ABOVE_SILENCE = (-11.0, 4.0, 5.0)
 
 
 def lengthscales(z: Array, prior: tuple[float, float]) -> Array:
     """[S, D] from z [S, D]. The columns' logarithms share one normal part and have one each."""
     D, (centre, shared) = z.shape[1], prior
-    own = COLUMN_SPREAD if D > 1 else 0.0
-    together = (np.sqrt(own**2 + D * shared**2) - own) / D
-    return np.sqrt(D) * np.exp(centre + own * z + together * z.sum(axis=1, keepdims=True))
+    if D == 1:
+        return np.exp(centre + shared * z)
+    together = (np.sqrt(COLUMN_SPREAD**2 + D * shared**2) - COLUMN_SPREAD) / D
+    own = COLUMN_SPREAD * z + IDLE_TAIL * np.maximum(z, 0) ** 2
+    return np.sqrt(D) * np.exp(centre + own + together * z.sum(axis=1, keepdims=True))
 
 
-def shares(z: Array, priors: dict[str, tuple[float, float]]) -> dict[str, Array]:
+def variance(z: Array, prior: Prior | Array) -> Array:
+    """The variance that z stands for."""
+    centre, below, above = prior
+    return np.exp(2 * (centre + np.where(z < 0, below, above) * z))
+
+
+def shares(z: Array, priors: dict[str, Prior]) -> dict[str, Array]:
     """Each term's share [S, 1] of the variance, from z [S, terms]."""
-    centre, spread = np.array(list(priors.values())).T
-    variances = np.exp(2 * (centre + spread * z))
+    variances = variance(z, np.array(list(priors.values())).T)
     variances /= variances.sum(axis=1, keepdims=True)
     return dict(zip(priors, variances.T[:, :, None], strict=True))
-
-
-def noise_share(z: Array) -> Array:
-    return np.exp(2 * (NOISE[0] + NOISE[1] * z)) + JITTER
 
 
 def flexible(share: dict[str, Array], lengthscale: Array, pairs: Pairs) -> Array:
@@ -60,9 +74,10 @@ class Covariance:
     """The lowest level's kernel, which the others extend. z = (noise, D lengthscales, shares…)."""
 
     D: int
+    noise_prior: Prior
 
     @property
-    def priors(self) -> dict[str, tuple[float, float]]:
+    def priors(self) -> dict[str, Prior]:
         return LOWEST
 
     @property
@@ -71,8 +86,8 @@ class Covariance:
         return 1 + self.D + len(self.priors)
 
     @property
-    def offsets(self) -> int:
-        """How many unknown constants the data must pay for."""
+    def outputs(self) -> int:
+        """How many levels it describes. Each has an unknown constant and a noise."""
         return 1
 
     def __call__(self, z: Array, pairs: Pairs) -> Array:
@@ -86,10 +101,36 @@ class Covariance:
     def shares(self, z: Array) -> dict[str, Array]:
         return shares(z[:, 1 + self.D :][:, : len(self.priors)], self.priors)
 
+    def noise_shares(self, z: Array) -> Array:
+        """[S, outputs]."""
+        return variance(z[:, : self.outputs], self.noise_prior) + JITTER
+
     def noise(self, z: Array, points: Points) -> Array:
         """The noise variance of an observation at each point, [S, N]."""
-        return np.broadcast_to(noise_share(z[:, :1]), (len(z), len(points.X)))
+        return np.broadcast_to(self.noise_shares(z), (len(z), len(points.X)))
+
+    def noise_prior_above(self, z: Array) -> Prior:
+        """A few rows cannot tell whether they are noisy, so these draws advise the next level."""
+        log_sd = 0.5 * float(np.log(np.median(self.noise_shares(z))))
+        return (log_sd, *SPREADS_ABOVE_NOISE) if log_sd > NOISY else NOISE_ABOVE_SILENCE
 
     def telling_rows(self, points: Points, N: int, rng: np.random.Generator) -> Array:
         """Which of the first N points the hyperparameters are learned from."""
         return np.sort(rng.permutation(N)[:ROWS_TO_LEARN_FROM])
+
+
+@dataclass(frozen=True)
+class Upper(Covariance):
+    """The kernel of a level above the lowest. z goes on with κ, and `of_x` is k_δ."""
+
+    @property
+    def size(self) -> int:
+        return super().size + 1
+
+    def doubt(self, z: Array) -> Array:
+        """κ [S, 1], a factor on the covariance of the level below.
+
+        That level is a mixture of narrow GPs and wide ones, but is passed up as one Gaussian.
+        Through κ, this level's rows can still choose between narrow and wide.
+        """
+        return variance(z[:, super().size, None], DOUBT)

@@ -42,7 +42,7 @@ class Ensemble:
         """Draw hyperparameters from their posterior, or take the one best guess."""
         evidence = Evidence(kernel, known, y, kernel.telling_rows(known, len(y), rng))
         if average:  # the more rows, the less the draws differ and the more each costs
-            count = int(np.clip(kernel.offsets**2 * 600 // len(y), 4, 64))
+            count = int(np.clip(kernel.outputs**2 * 600 // len(y), 4, 64))
             z = posterior_draws(evidence, count, rng, bar)
         else:
             z = best_guess(evidence, rng, bar)
@@ -70,6 +70,10 @@ class Ensemble:
             chi_squared = chdtri(evidence.degrees, even_probabilities(len(z), rng))
             scales = ((white_y**2).sum(axis=1) + 1) / chi_squared
         return cls(kernel, z, scales, slopes, known, whiteners, white_y)
+
+    def noise_variances(self) -> Array:
+        """[outputs]: the median noise variance."""
+        return np.median(self.scales[:, None] * self.kernel.noise_shares(self.z), axis=0)
 
     def components(self, points: Points, noise: bool) -> tuple[Array, Array]:
         """Each GP's mean and variance, [S, N]."""

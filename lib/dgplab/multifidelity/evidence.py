@@ -27,7 +27,7 @@ class Evidence:
     def __init__(self, kernel: Covariance, points: Points, y: Array, rows: Array) -> None:
         self.kernel, self.points, self.rows, self.y = kernel, points, rows, y[rows]
         N = len(rows)
-        self.degrees = max(N - kernel.offsets, 0) + SCALE_DEGREES
+        self.degrees = max(N - kernel.outputs, 0) + SCALE_DEGREES
         i, j = np.tril_indices(N)  # K is symmetric, so half of it is computed
         self.pairs = Pairs(points, points, rows[i], rows[j])
         self.place = np.empty((N, N), dtype=np.intp)

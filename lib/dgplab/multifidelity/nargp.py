@@ -18,15 +18,15 @@ from dgplab.estimator import in_blocks, join
 from dgplab.mixture import Mixture
 from dgplab.multifidelity import covariances
 from dgplab.multifidelity.chain import Chain
-from dgplab.multifidelity.covariances import Covariance, lengthscales
+from dgplab.multifidelity.covariances import Prior, Upper, lengthscales
 from dgplab.multifidelity.ensemble import Ensemble
 from dgplab.multifidelity.pairs import Pairs, Points
 from dgplab.saving import storable
 
 # Log-normal priors, as in `covariances`.
-CURVED, STRAIGHT = {"curved": (-1.0, 2.0)}, {"straight": (0.0, 1.0)}
+CURVED, STRAIGHT = {"curved": (-0.5, 5.0, 2.5)}, {"straight": (0.0, 2.0, 3.0)}
 TERMS = {"product": CURVED, "ar1": STRAIGHT, "product+linear": CURVED | STRAIGHT}
-RHO_LENGTHSCALE = (1.5, 1.5)
+RHO_LENGTHSCALE = (1.5, 2.0)
 F_LENGTHSCALE = (0.5, 1.0)
 
 
@@ -38,13 +38,13 @@ def expected_correlation(squared_mean: Array, variance: Array, lengthscale: Arra
 
 @storable
 @dataclass(frozen=True)
-class Link(Covariance):
+class Link(Upper):
     """g's kernel, averaged over f. z ends with k_ρ's D lengthscales and then k_f's."""
 
     form: str
 
     @property
-    def priors(self) -> dict[str, tuple[float, float]]:
+    def priors(self) -> dict[str, Prior]:
         return covariances.DISCREPANCY | TERMS[self.form]
 
     @property
@@ -52,11 +52,15 @@ class Link(Covariance):
         return super().size + self.D + 1
 
     def __call__(self, z: Array, pairs: Pairs) -> Array:
-        share = self.shares(z)
-        of_f = share["straight"] * pairs.f_product if "straight" in share else 0.0
+        share, doubt = self.shares(z), self.doubt(z)
+        of_f = np.zeros((len(z), 1))
+        if "straight" in share:
+            of_f = share["straight"] * (pairs.mean_product + doubt * pairs.f_covariance)
         if "curved" in share:
-            k_f = expected_correlation(*pairs.f_gap, lengthscales(z[:, -1:], F_LENGTHSCALE))
-            of_f += share["curved"] * k_f
+            squared_mean, variance = pairs.f_gap
+            lengthscale = lengthscales(z[:, -1:], F_LENGTHSCALE)
+            k_f = expected_correlation(squared_mean, doubt * variance, lengthscale)
+            of_f = of_f + share["curved"] * k_f
         rho_lengthscale = lengthscales(z[:, -1 - self.D : -1], RHO_LENGTHSCALE)
         k_rho = np.exp(np.dot(-0.5 * rho_lengthscale**-2, pairs.squared_gaps))
         return k_rho * of_f + self.of_x(z, share, pairs)
@@ -112,5 +116,8 @@ class NARGP(Chain):
         require_choice(TERMS, kernel=self.kernel)
         super()._fit(Xs, ys)
 
-    def _fit_link(self, known: Points, y: Array, rng: np.random.Generator, bar: tqdm) -> Ensemble:
-        return Ensemble.learn(Link(known.X.shape[1], self.kernel), known, y, self.average, rng, bar)
+    def _fit_link(
+        self, known: Points, y: Array, noise: Prior, rng: np.random.Generator, bar: tqdm
+    ) -> Ensemble:
+        link = Link(known.X.shape[1], noise, self.kernel)
+        return Ensemble.learn(link, known, y, self.average, rng, bar)

@@ -64,9 +64,9 @@ class Pairs:
         return self.A.covariance[self.i, self.j]
 
     @cached_property
-    def f_product(self) -> Array:
-        """E[f f']."""
-        return self.A.mean[self.i] * self.B.mean[self.j] + self.f_covariance
+    def mean_product(self) -> Array:
+        """E[f] E[f']."""
+        return self.A.mean[self.i] * self.B.mean[self.j]
 
     @cached_property
     def f_gap(self) -> tuple[Array, Array]:

@@ -59,7 +59,8 @@ def test_evidence_gradients_match_differences(trend):
 
 def test_a_linear_trend_carries_on_beyond_the_data(tmp_path):
     x = np.linspace(0, 10, 40)
-    dgplab.GP(trend="linear").fit(x, 5 + 2 * x + np.sin(6 * x)).save(tmp_path / "model")
+    y = 5 + 2 * x + np.sin(6 * x)
+    dgplab.GP(trend="linear", lengthscale=0.4).fit(x, y).save(tmp_path / "model")
     model = dgplab.load(tmp_path / "model")
     assert model.predict([100.0]) == pytest.approx(205, rel=0.05)
     assert model.predict([100.0]) == pytest.approx(model.predict_trend([100.0]))
