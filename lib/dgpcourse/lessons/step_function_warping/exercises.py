@@ -272,7 +272,7 @@ EXERCISES = {
             elbo_cases,
             {
                 "You left out $V / 2\\sigma^2$, so the last layer's uncertainty costs nothing.": (
-                    lambda y, E, V, *rest: elbo_estimate(y, E, 0 * V, *rest)
+                    lambda y, E, V, noise, kls, N: elbo_estimate(y, E, 0 * V, noise, kls, N)
                 ),
                 "The batch stands in for all the rows: multiply its sum by $N / B$.": (
                     lambda y, E, V, noise, kls, N: elbo_estimate(y, E, V, noise, kls, len(y))
