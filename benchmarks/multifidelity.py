@@ -71,7 +71,7 @@ def measure(models: list[str], paths: list[Path], limit: float = 0) -> pd.DataFr
 
 
 def show(results: pd.DataFrame) -> None:
-    print("| problem | model | seconds | RMSE | NLPD | coverage |\n" + "|---" * 6 + "|")
+    print("| problem | model | CPU seconds | RMSE | NLPD | coverage |\n" + "|---" * 6 + "|")
     for (problem, model), row in results.iterrows():
         seconds = f"{'≥ ' * row.stopped}{row.seconds:.3g}"
         cells = [problem, model, seconds, f"{row.rmse:.3g}", f"{row.nlpd:.2f}"]

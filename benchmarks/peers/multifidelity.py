@@ -5,7 +5,7 @@ usage: python multifidelity.py MODEL SECONDS PROBLEM.npz...
 It stands alone, because the peers live in an environment of their own. A problem holds X0, y0,
 X1, y1, … (lowest level first), X_test and y_test. Peers get inputs scaled to the unit cube and
 standardised targets, and Emukit five restarts; scores are in the original units. The time is
-that of fitting and predicting, on one thread. A fit is stopped after SECONDS, unless that is 0.
+the CPU time of fitting and predicting, on one thread. A fit is stopped after SECONDS, unless 0.
 """
 
 import contextlib
@@ -94,7 +94,7 @@ def score(fit_predict, path, limit):
     levels = range(len(data) // 2 - 1)
     Xs, ys = [data[f"X{t}"] for t in levels], [data[f"y{t}"] for t in levels]
     np.random.seed(0)
-    start = time.perf_counter()
+    start = time.process_time()
     try:
         with deadline(limit), contextlib.redirect_stdout(io.StringIO()):
             means, variances = fit_predict(Xs, ys, data["X_test"])
@@ -102,7 +102,7 @@ def score(fit_predict, path, limit):
         return {"seconds": limit, "stopped": True}
     except Exception as error:  # a failure on a problem is a result too
         return {"failed": f"{type(error).__name__}: {error}"[:120]}
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     z = (data["y_test"] - means) / np.sqrt(variances)
     densities = logsumexp(-0.5 * (np.log(2 * np.pi * variances) + z**2), axis=0, b=1 / len(z))
     return {
@@ -121,13 +121,13 @@ def deadline(seconds):
         raise OutOfTime
 
     if seconds:
-        signal.signal(signal.SIGALRM, stop)
-        signal.setitimer(signal.ITIMER_REAL, seconds)
+        signal.signal(signal.SIGPROF, stop)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield
     finally:
         if seconds:
-            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 if __name__ == "__main__":

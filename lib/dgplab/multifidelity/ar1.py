@@ -21,7 +21,7 @@ from dgplab.multifidelity.ensemble import Ensemble, even_probabilities
 from dgplab.multifidelity.pairs import Pairs, Points
 from dgplab.saving import storable
 
-RHO = (0.0, 2.0, 3.0)  # the prior of a, in the form that `covariances` describes
+RHO = (0.0, 8.0, 3.0)  # the prior of a, in the form that `covariances` describes
 Kernels = Sequence[Callable[[Array, Array], Array]]
 
 

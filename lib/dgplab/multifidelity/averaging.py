@@ -8,10 +8,10 @@ import numpy as np
 from tqdm import tqdm
 
 from dgplab.arrays import Array
-from dgplab.multifidelity.covariances import FEW_ROWS
 from dgplab.multifidelity.evidence import Evidence
 
 KEPT = 0.4  # the effective share of the population that survives each rise
+LARGEST_POPULATION = 256
 STARTS = 2
 FAINT_PRIOR = 0.05  # keeps the best guess finite in directions that the evidence ignores
 
@@ -19,13 +19,13 @@ FAINT_PRIOR = 0.05  # keeps the best guess finite in directions that the evidenc
 def posterior_draws(evidence: Evidence, count: int, rng: np.random.Generator, bar: tqdm) -> Array:
     """[count, P]."""
     N, P = len(evidence.y), evidence.kernel.size
-    if N <= FEW_ROWS * evidence.kernel.outputs:
-        z = anneal(evidence, max(count, 16 * P), rng, bar)
+    if evidence.kernel.has_few_rows(evidence.points, N):
+        z = anneal(evidence, min(16 * P, LARGEST_POPULATION), rng, bar)
         return z[np.linspace(0, len(z) - 1, count).astype(int)]
     peak, covariance = highest_peak(evidence, 1.0, STARTS * evidence.kernel.outputs, rng, bar)
     z = np.tile(peak, (count, 1))
     values = np.repeat(evidence(peak[None]), count)
-    for _ in range(2 * _moves(evidence)):
+    for _ in range(2 * _moves(evidence) * evidence.kernel.outputs):
         z, values = move(evidence, z, values, 1.0, peak, covariance, rng)
         bar.update()
     return z

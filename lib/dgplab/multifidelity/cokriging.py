@@ -20,9 +20,7 @@ from dgplab.multifidelity.ensemble import Ensemble
 from dgplab.multifidelity.pairs import Pairs, Points
 from dgplab.saving import storable
 
-# Priors, in the form that `covariances` describes.
-OWN = (-1.0, 3.0, 1.2)  # of a level's own process, beside the shared ones
-SIZE = (0.0, 0.5, 1.0)  # of the whole level, which the spread of a few rows may understate
+SIZE = (-1.0, 3.0, 1.5)  # the prior of each process after the first; see `covariances`
 SCARCE = 5  # rows in a level
 
 
@@ -40,37 +38,40 @@ def coregional_covariance(
 @storable
 @dataclass(frozen=True)
 class Coregional(Covariance):
-    """Each of T levels mixes T − 1 shared processes, and adds one of its own.
+    """T levels mix T independent processes, so each B_r = w_r w_rᵀ.
 
-    A point's `mean` holds its level. z = (T noises, T own shares, T sizes, the mixing, T kernels).
+    A point's `mean` holds its level. z = (T noises, the T × T mixing, T kernels).
     """
 
     T: int
 
     @property
     def size(self) -> int:
-        return self.T * (self.T + 2 + self.D + len(self.priors))
+        return self.T * (self.T + 1 + self.D + len(self.priors))
 
     @property
     def outputs(self) -> int:
         return self.T
 
     def matrices(self, z: Array) -> Array:
-        """Each B_r, [S, T, T, T]: of rank one for a shared process, and diagonal for the last."""
+        """Each B_r, [S, T, T, T].
+
+        Process r belongs to level r. The prior lets it reach the levels above freely and those
+        below rarely: if the processes could swap roles, each peak would have rivals.
+        """
         T = self.T
-        own = covariances.variance(z[:, T : 2 * T], OWN)
-        mixing = z[:, 3 * T : T * (T + 2)].reshape(-1, T - 1, T)
-        mixing = mixing * 0.3 ** np.arange(T - 1)[:, None]  # one shared process usually leads
-        shared = mixing[..., :, None] * mixing[..., None, :]
-        Bs = np.concatenate([shared, own[:, None, :, None] * np.eye(T)], axis=1)
-        sizes = np.sqrt(covariances.variance(z[:, None, 2 * T : 3 * T], SIZE))
-        return Bs * sizes[..., :, None] * sizes[..., None, :]
+        mixing = z[:, T : T * (T + 1)].reshape(-1, T, T)  # [S, process, level]
+        sizes = np.sqrt(covariances.variance(mixing.diagonal(axis1=1, axis2=2), SIZE))
+        sizes[:, 0] = 1
+        upwards, downwards = np.sinh(1.5 * mixing), 1e-4 * np.sinh(3 * mixing)
+        w = sizes[:, :, None] * (np.eye(T) + np.triu(upwards, 1) + np.tril(downwards, -1))
+        return w[..., :, None] * w[..., None, :]
 
     def __call__(self, z: Array, pairs: Pairs) -> Array:
         first, second = pairs.A.mean.astype(int)[pairs.i], pairs.B.mean.astype(int)[pairs.j]
         Bs = self.matrices(z).reshape(len(z), self.T, -1)
         total = covariances.OFFSET * (first == second)
-        for r, own in enumerate(np.split(z[:, self.T * (self.T + 2) :], self.T, axis=1)):
+        for r, own in enumerate(np.split(z[:, self.T * (self.T + 1) :], self.T, axis=1)):
             lengthscale = lengthscales(own[:, : self.D], covariances.LENGTHSCALE)
             k = flexible(shares(own[:, self.D :], self.priors), lengthscale, pairs)
             total = total + Bs[:, r].take(first * self.T + second, axis=1) * k
@@ -79,13 +80,16 @@ class Coregional(Covariance):
     def noise(self, z: Array, points: Points) -> Array:
         return self.noise_shares(z)[:, points.mean.astype(int)]
 
+    def has_few_rows(self, points: Points, N: int) -> bool:
+        """A scarce level is fitted exactly at a narrow peak, which climbing would take for all."""
+        return bool(np.bincount(points.mean).min() < SCARCE)
+
     def telling_rows(self, points: Points, N: int, rng: np.random.Generator) -> Array:
         """The levels take turns, so that a small level keeps all its rows."""
         turn = np.empty(N)
         for t in range(self.T):
             turn[points.mean == t] = rng.permutation(np.count_nonzero(points.mean == t))
-        # A scarce level is fitted exactly at a narrow peak, which climbing would mistake for all.
-        scarce = np.bincount(points.mean).min() < SCARCE
+        scarce = self.has_few_rows(points, N)
         count = covariances.FEW_ROWS * self.T if scarce else covariances.ROWS_TO_LEARN_FROM
         return np.sort(np.argsort(turn, kind="stable")[:count])
 
@@ -94,7 +98,7 @@ class Coregional(Covariance):
 class CoKriging(ExactMultiFidelity):
     """The levels are correlated outputs of one GP. For up to 2,000 rows in all.
 
-    Unlike AR1 it treats the levels alike, so the top level's rows inform the lowest too.
+    Unlike AR1 it learns all the levels at once, so the top level's rows inform the lowest too.
 
     Args:
         average: average over the hyperparameters. False takes the single setting with the

@@ -16,7 +16,7 @@ from dgplab.saving import storable
 
 OFFSET = 10.0  # the variance of a level's unknown constant: wide enough to be nearly flat
 JITTER = 1e-10
-FEW_ROWS = 32  # for each level: up to here the posterior of z is sampled rather than climbed
+FEW_ROWS = 32  # up to here the posterior of z is sampled rather than climbed
 ROWS_TO_LEARN_FROM = 300  # each trial of z costs N³; the fitted GPs see every row
 
 # Lengthscales are log-normal: the mean and standard deviation of log(ℓ / √D).
@@ -113,6 +113,10 @@ class Covariance:
         """A few rows cannot tell whether they are noisy, so these draws advise the next level."""
         log_sd = 0.5 * float(np.log(np.median(self.noise_shares(z))))
         return (log_sd, *SPREADS_ABOVE_NOISE) if log_sd > NOISY else NOISE_ABOVE_SILENCE
+
+    def has_few_rows(self, points: Points, N: int) -> bool:
+        """Whether N rows leave the posterior of z too wide for one peak to describe."""
+        return N <= FEW_ROWS
 
     def telling_rows(self, points: Points, N: int, rng: np.random.Generator) -> Array:
         """Which of the first N points the hyperparameters are learned from."""

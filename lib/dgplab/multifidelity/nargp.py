@@ -23,8 +23,8 @@ from dgplab.multifidelity.ensemble import Ensemble
 from dgplab.multifidelity.pairs import Pairs, Points
 from dgplab.saving import storable
 
-# Log-normal priors, as in `covariances`.
-CURVED, STRAIGHT = {"curved": (-0.5, 5.0, 2.5)}, {"straight": (0.0, 2.0, 3.0)}
+# Priors, in the forms that `covariances` describes.
+CURVED, STRAIGHT = {"curved": (-1.0, 10.0, 3.0)}, {"straight": (0.0, 8.0, 3.0)}
 TERMS = {"product": CURVED, "ar1": STRAIGHT, "product+linear": CURVED | STRAIGHT}
 RHO_LENGTHSCALE = (1.5, 2.0)
 F_LENGTHSCALE = (0.5, 1.0)
