@@ -71,6 +71,15 @@ class MFGPUCB(BaseEstimator):
         X_, y_, level_: every run so far, in order.
     """
 
+    X_: Array  # [N, D]
+    y_: Array  # [N]
+    level_: Array  # [N]
+    widest_gap_: float  # between neighbouring levels, at one input
+    impatience_: Array  # [levels − 1], the factor by which each γ has grown
+    spent_waiting_: Array  # [levels − 1], since the search last rose above each level
+    doubt_: float  # the factor by which stalls have widened the bands and ζ
+    asked_level_: int | None  # of the run awaited, if the bound chose it
+
     def __init__(
         self,
         *,
@@ -97,7 +106,7 @@ class MFGPUCB(BaseEstimator):
         self._prepare()
         with one_blas_thread():
             query = self._starting_run() or self._checking_run()
-            self.asked_level_: int | None = None
+            self.asked_level_ = None
             if query is None:
                 query = self._promising_run()
                 self.asked_level_ = query.level
@@ -112,7 +121,7 @@ class MFGPUCB(BaseEstimator):
             if level == draft.asked_level_:
                 draft._adapt(point, level)
             draft._record(point, value, level)
-        vars(self).update(vars(draft))
+        self.__dict__ = draft.__dict__
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the search to one file. After `dgplab.load` it asks what it would have asked."""

@@ -66,7 +66,7 @@ def test_cheap_runs_win_the_game_on_average_but_not_always():
 def test_too_little_optimism_loses_the_maximum_and_too_much_delays_it():
     assert np.abs(ucb_runs(0, 14)[2:] - 0.5).max() < 0.01
     assert hills(ucb_runs(1, 14)).max() == pytest.approx(1.7, abs=0.01)
-    assert (hills(ucb_runs(4, 14)) < 1).sum() > (hills(ucb_runs(2, 14)) < 1).sum()
+    assert np.abs(ucb_runs(4, 14) - 0.13).min() < 0.06 < np.abs(ucb_runs(2, 14) - 0.13).min()
 
     def arrival(root_beta, starts=(0.2, 0.5)):
         return np.flatnonzero(hills(ucb_runs(root_beta, 22, starts)) > 1.98)[0]

@@ -125,7 +125,7 @@ def level_picture(answer: Answer) -> Explorer:
         x, variances = X[::4], sds.T[::4] ** 2
         dear = np.array([answer(v, 4.0, np.array([gamma])) for v in variances]) == 1
         draw_band(panel, means[0], 2 * sds[0], "low")
-        panel.points(*runs[runs[:, 2] == 0, :2].T, "low", size=26)
+        panel.points(runs[:cheap, 0], runs[:cheap, 1], "low", size=26)
         panel.points(x[~dear], 3.1, "low", size=22, marker="s", label="you would run cheap")
         panel.points(x[dear], 3.1, "high", size=22, marker="s", label="you would run expensive")
 
@@ -196,7 +196,7 @@ EXERCISES = {
             next_input_cases,
             {
                 "That is the position in the array. Return the input there.": (
-                    lambda x, *rest: next_input(np.arange(len(x)), *rest)
+                    lambda x, mean, variance, beta: np.argmax(mean + np.sqrt(beta * variance))
                 ),
                 "That is the bound's highest value. Return the input at which it occurs.": (
                     lambda x, mean, variance, beta: np.max(mean + np.sqrt(beta * variance))

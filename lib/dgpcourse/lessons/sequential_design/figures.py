@@ -57,7 +57,8 @@ def opening() -> Explorer:
         ):
             search = until_close(problem, seed=0)
             panel.contours(grid, grid, heights, [*range(2, 14), 13.6], "guide")
-            draw_runs(panel, *search.X_.T, search.level_ == len(problem.costs) - 1)
+            x1, x2 = search.X_.T
+            draw_runs(panel, x1, x2, search.level_ == len(problem.costs) - 1)
             panel.title(f"{name}: cost {search.cost_:g}")
 
     frame = Axes(x="$x_1$", y="$x_2$", xlim=(-0.03, 1.03), ylim=(-0.05, 1.05))
@@ -246,7 +247,7 @@ def cost_ratio(ratio: int = 10, cheap_level: str = "helpful") -> Explorer:
 
 def show_search(search: MFGPUCB, problem: Problem = HILLS) -> Explorer:
     """A search of one input and two levels, over the functions that it was sampling."""
-    x = np.linspace(*problem.bounds[0], 200)
+    x = np.linspace(problem.bounds[0, 0], problem.bounds[0, 1], 200)
 
     def draw(panel: Panel) -> None:
         for f, colour in zip(problem.levels, ("low", "high"), strict=True):
