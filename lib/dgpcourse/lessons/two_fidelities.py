@@ -35,7 +35,8 @@ HEIGHTS = {  # limits that hold both levels of each pair
 
 
 def grid(problem: Problem) -> Array:
-    return np.linspace(*problem.bounds[0], POINTS)
+    start, end = problem.bounds[0]
+    return np.linspace(start, end, POINTS)
 
 
 def fit(name: str, X: Array, y: Array, level: Array, seed: int = 0) -> Any:

@@ -100,7 +100,7 @@ def propagation(mean: float = 0.3) -> Explorer:
             f, up[0], up[0] + 0.45 * bell, "low", alpha=0.5, label="belief about the cheap value"
         )
         draws = mean + sd * ndtri(np.linspace(0.04, 0.96, 11))
-        routes = [[(at, up[0]), (at, g(at)), (across[1], g(at))] for at in draws]
+        routes = [np.array([(at, up[0]), (at, g(at)), (across[1], g(at))]) for at in draws]
         through.paths(routes, "guide", width=0.8)
         through.line(f, g(f), "hidden", label="the link g")
         exact, plugged = density(dist, y), density(pushed_through(link, mean, 0.0, 1), y)
