@@ -35,6 +35,13 @@ def stepper(loss):
     return step
 
 
+def negated_off_the_tape(model, optimiser, X, Y):
+    with tf.GradientTape() as tape:
+        elbo = model.elbo((X, Y))
+    variables = model.trainable_variables
+    optimiser.apply_gradients(zip(tape.gradient(-elbo, variables), variables, strict=True))
+
+
 def svgp(Z, **settings):
     return gpflow.models.SVGP(gpflow.kernels.RBF(), gpflow.likelihoods.Gaussian(), Z, **settings)
 
@@ -73,6 +80,7 @@ WRONG = {
     ],
     "training_step": [
         (stepper(lambda model, batch: model.elbo(batch)), "downhill"),
+        (negated_off_the_tape, "even its minus sign"),
         (stepper(lambda model, batch: -133 / 7 * model.elbo(batch)), "leave the factor"),
     ],
     "mended_model": [

@@ -50,6 +50,12 @@ def test_pins_fix_the_function_near_them_and_nowhere_else():
     assert pinned(4, 0, 0.5).moments(layer.Z)[1] == pytest.approx(0.25, abs=1e-4)
 
 
+def test_doubt_about_close_pins_bulges_past_the_ends():
+    V = pinned(9, 0, 0.5).moments(PIN_X)[1][:, 0]
+    assert 2.5 < abs(PIN_X[V.argmax()]) < 3.5
+    assert 1 < V.max() < 1.6
+
+
 @pytest.mark.parametrize(
     ("mean", "sd", "nats"), [(0, 1, 0), (1, 1, 0.5), (2, 1, 2), (0, 0.5, 0.32), (0, 2, 0.81)]
 )

@@ -80,11 +80,11 @@ def pins() -> Explorer:
     return Explorer(
         draw,
         Axes("A function on pins", "$x$", "$f$", (-5, 5), (-3.2, 3.2)),
-        Axes("The two parts of its variance", "$x$", "$V$", (-5, 5), (0, 1.15)),
+        Axes("The two parts of its variance", "$x$", "$V$", (-5, 5), (0, 1.6)),
         widths=(3, 2),
         M=Slider("pins M", 2, 9, 4),
         lift=Slider("lift one pin", -1.5, 1.5, 0.0, step=0.05),
-        sd=Slider("sd of each u", 0.0, 0.6, 0.35, step=0.01),
+        sd=Slider("sd of each u", 0.0, 0.5, 0.35, step=0.01),
     )
 
 
@@ -209,7 +209,7 @@ def minibatches() -> Explorer:
         heights = np.histogram(estimates, edges)[0]
         spread.band(edges.repeat(2)[1:-1], 0, heights.repeat(2) / heights.max(), alpha=0.5)
         spread.vline(elbo, "rival", dashed=True, width=1.6, label="ELBO of all the rows")
-        spread.points(estimates[0], 0.04, size=60, marker="v")
+        spread.points(estimates[0], 0.04, size=60, marker="v", label="that batch's estimate")
         return (
             f"The estimates have mean {estimates.mean():.1f} and standard deviation "
             f"{estimates.std():.1f}. The ELBO is {elbo:.1f}."

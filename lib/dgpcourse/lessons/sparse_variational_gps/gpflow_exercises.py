@@ -44,7 +44,15 @@ def movement(step: Step, compiled: bool) -> Array:
 
 
 def verify_step(step: Step) -> None:
-    got = movement(step, compiled=True)
+    try:
+        got = movement(step, compiled=True)
+    except ValueError as error:
+        if "No gradients provided" not in str(error):
+            raise
+        raise Mistake(
+            "The tape did not record your loss, so it found no gradients. Compute all of the "
+            "loss inside the `with` block, even its minus sign."
+        ) from error
     if not got.any():
         raise Wrong("The model did not move. Hand the gradients to `optimiser.apply_gradients`.")
     expected = movement(training_step, compiled=False)
