@@ -17,7 +17,13 @@ from dgplab.exact.layer import Layer
 from dgplab.exact.priors import require_joint_size
 from dgplab.mixture import Mixture
 from dgplab.multifidelity.estimator import MultiFidelityRegressor
-from dgplab.multifidelity.mf_deep_kernel import ANCHORED_PRIOR, FREE_PRIOR, LOWEST_PRIOR, log_prior
+from dgplab.multifidelity.mf_deep_kernel import (
+    ALOOF_PRIOR,
+    ANCHORED_PRIOR,
+    FREE_PRIOR,
+    LOWEST_PRIOR,
+    log_prior,
+)
 from dgplab.multifidelity.mf_deep_stack import (
     Drawn,
     LevelData,
@@ -31,7 +37,7 @@ from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
 MAX_INDUCING = 500  # prediction holds an M × M matrix for each level of each component
-RACE = 0.5  # the share of the steps after which the better rival goes on alone
+RACE = 0.5  # the share of the steps after which the best rival goes on alone
 ALLOWANCE = 1.0  # nats for the anchored rival, whose hints take longer to settle
 FURTHEST_UNITS = 30  # spreads or means that differ by more than this factor are in other units
 
@@ -184,7 +190,8 @@ def rivals(data: Sequence[LevelData], scalings: Sequence[Scaling]) -> list[Seque
     """The models that race. In the first, each layer's mean is the level below it.
 
     Levels often measure one quantity in the same units, which saves learning a slope and an
-    offset from very few points. Whether they do is left to the bound.
+    offset from very few points. Whether they do is left to the bound. The second model is free
+    to find any link, and in the third the top level hardly leans on the others.
     """
     anchored = list(data)
     for t in range(1, len(data)):
@@ -195,7 +202,10 @@ def rivals(data: Sequence[LevelData], scalings: Sequence[Scaling]) -> list[Seque
             anchored[t] = replace(
                 data[t], prior_mean=mean, prior_sd=sd, gain=gain, offset=offset, anchor=1.0
             )
-    return [anchored, data] if any(level.anchor for level in anchored) else [data]
+    top = data[-1]
+    mean, sd = log_prior(ALOOF_PRIOR, len(top.y), top.X.shape[1])
+    unanchored = [data, [*data[:-1], replace(top, prior_mean=mean, prior_sd=sd)]]
+    return [anchored, *unanchored] if any(level.anchor for level in anchored) else unanchored
 
 
 def starting_point(data: Sequence[LevelData]) -> list[dict[str, Array]]:

@@ -98,6 +98,14 @@ ANCHORED_PRIOR = FREE_PRIOR._replace(
     slope_variance=(0.02, 3.0),
     bend_variance=(0.005, 3.0),
 )
+# For a top level that is smoother in x than in the level below, and nearly stands alone.
+ALOOF_PRIOR = FREE_PRIOR._replace(
+    noise=(3e-5, 3.0),
+    delta_variance=(10.0, 2.0),
+    delta_lengthscale=(3.0, 0.8),
+    slope_variance=(0.02, 3.0),
+    bend_variance=(0.005, 3.0),
+)
 # k_δ's variance, by the number of targets. So few fit any link, so they cannot vouch for one.
 UNTESTED_DELTA = {1: (10.0, 0.7), 2: (10.0, 0.7), 3: (1.0, 1.5)}
 

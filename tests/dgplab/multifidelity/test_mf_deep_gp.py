@@ -323,9 +323,7 @@ def test_each_levels_noise_is_found():
         ("currin", 0.885),
         ("park", 0.968),
         ("borehole", 0.979),
-        pytest.param(
-            "branin_corner", 0.976, marks=pytest.mark.xfail(reason="R² is about 0.96", strict=True)
-        ),
+        ("branin_corner", 0.976),
         ("hartmann3", 0.970),
     ],
 )
