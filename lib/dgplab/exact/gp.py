@@ -92,6 +92,8 @@ class GP(OneKernelRegressor):
             found = [search(theta, subset) for theta in self._starting_points(bounds, X.shape[1])]
             _, theta = max(found, key=lambda result: round(result[0], 6))
             if len(subset) < len(X):
+                # An input that the subset switched off feels no pull to come back from afar.
+                theta[2:] = np.clip(np.minimum(theta[2:], np.log(30)), *bounds[2:].T)
                 _, theta = search(theta, slice(None))
 
         self.kernel_, noise = self._unpack(theta)
