@@ -1,5 +1,7 @@
 """Universal kriging: a GP about a trend h(x)ᵀb, whose coefficients b are unknown."""
 
+import operator
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import cho_solve, null_space
@@ -74,7 +76,7 @@ class KrigingPosterior(Posterior):
         explained = self.solved_basis @ self.root
         dC = 0.5 * columns(self.y).shape[1] * explained @ explained.T
         added = self.kernel.gradients(self.X, self.X, self.K, dC)
-        total = KernelGradients(*(a + b for a, b in zip(own, added, strict=True)))
+        total = KernelGradients(*map(operator.add, own, added))
         return total, log_noise + self.noise * np.trace(dC)
 
     def _doubt(self, X_new: ArrayLike) -> Array:

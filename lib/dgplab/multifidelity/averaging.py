@@ -93,6 +93,8 @@ def highest_peak(
     P, peaks = evidence.kernel.size, []
     for start in range(starts):
         z = rng.standard_normal((3 * P, P))
+        if start % 3 == 2:  # near the prior's median, where the levels are unrelated
+            z *= 0.2
         if start % 2:  # a climb can lower the noise, but feels no pull to raise a negligible one
             z[:, : evidence.kernel.outputs] = 1.5
         peaks.append(climb(evidence, z[_height(evidence, z, prior).argmax()], prior, bar))

@@ -20,7 +20,7 @@ from dgplab.multifidelity.ensemble import Ensemble
 from dgplab.multifidelity.pairs import Pairs, Points
 from dgplab.saving import storable
 
-SIZE = (-1.0, 3.0, 1.5)  # the prior of each process after the first; see `covariances`
+SIZE = (0.0, 3.0, 2.0)  # the prior of each process after the first; see `covariances`
 SCARCE = 5  # rows in a level
 
 
@@ -63,7 +63,7 @@ class Coregional(Covariance):
         mixing = z[:, T : T * (T + 1)].reshape(-1, T, T)  # [S, process, level]
         sizes = np.sqrt(covariances.variance(mixing.diagonal(axis1=1, axis2=2), SIZE))
         sizes[:, 0] = 1
-        upwards, downwards = np.sinh(1.5 * mixing), 1e-4 * np.sinh(3 * mixing)
+        upwards, downwards = np.sinh(2 * mixing), 1e-4 * np.sinh(3 * mixing)
         w = sizes[:, :, None] * (np.eye(T) + np.triu(upwards, 1) + np.tril(downwards, -1))
         return w[..., :, None] * w[..., None, :]
 
@@ -90,7 +90,7 @@ class Coregional(Covariance):
         for t in range(self.T):
             turn[points.mean == t] = rng.permutation(np.count_nonzero(points.mean == t))
         scarce = self.has_few_rows(points, N)
-        count = covariances.FEW_ROWS * self.T if scarce else covariances.ROWS_TO_LEARN_FROM
+        count = covariances.FEW_ROWS if scarce else covariances.ROWS_TO_LEARN_FROM
         return np.sort(np.argsort(turn, kind="stable")[:count])
 
 

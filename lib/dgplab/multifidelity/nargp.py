@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 from tqdm import tqdm
 
 from dgplab.arrays import Array, Seed, as_table, require_choice, require_same_rows
@@ -26,7 +27,8 @@ from dgplab.saving import storable
 # Priors, in the forms that `covariances` describes.
 CURVED, STRAIGHT = {"curved": (-1.0, 10.0, 3.0)}, {"straight": (0.0, 8.0, 3.0)}
 TERMS = {"product": CURVED, "ar1": STRAIGHT, "product+linear": CURVED | STRAIGHT}
-RHO_LENGTHSCALE = (1.5, 2.0)
+RHO_LENGTHSCALE = (2.0, 1.2)
+SWITCH = -0.5  # about three settings in ten lie below it
 F_LENGTHSCALE = (0.5, 1.0)
 
 
@@ -39,7 +41,7 @@ def expected_correlation(squared_mean: Array, variance: Array, lengthscale: Arra
 @storable
 @dataclass(frozen=True)
 class Link(Upper):
-    """g's kernel, averaged over f. z ends with k_ρ's D lengthscales and then k_f's."""
+    """g's kernel, averaged over f. z ends with a switch, k_ρ's D lengthscales, and k_f's."""
 
     form: str
 
@@ -49,11 +51,19 @@ class Link(Upper):
 
     @property
     def size(self) -> int:
-        return super().size + self.D + 1
+        return super().size + self.D + 2
+
+    def shares(self, z: Array) -> dict[str, Array]:
+        """One switch fades every term in f at once, so that a useless level can be ignored."""
+        share = super().shares(z)
+        kept = expit(10 * (z[:, -2 - self.D, None] - SWITCH))
+        share |= {term: kept * share[term] for term in TERMS[self.form]}
+        total = sum(share.values())
+        return {term: value / total for term, value in share.items()}
 
     def __call__(self, z: Array, pairs: Pairs) -> Array:
         share, doubt = self.shares(z), self.doubt(z)
-        of_f = np.zeros((len(z), 1))
+        of_f: Array = np.zeros((len(z), 1))
         if "straight" in share:
             of_f = share["straight"] * (pairs.mean_product + doubt * pairs.f_covariance)
         if "curved" in share:

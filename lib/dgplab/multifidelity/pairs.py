@@ -57,7 +57,7 @@ class Pairs:
     def x_product(self) -> Array:
         """xᵀx' / D."""
         columns = zip(self.A.X.T, self.B.X.T, strict=True)
-        return sum(a[self.i] * b[self.j] for a, b in columns) / self.A.X.shape[1]
+        return np.mean([a[self.i] * b[self.j] for a, b in columns], axis=0)
 
     @cached_property
     def f_covariance(self) -> Array:

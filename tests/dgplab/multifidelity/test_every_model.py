@@ -38,7 +38,7 @@ def slow(models):
     return [pytest.param(model, marks=pytest.mark.slow) for model in models]
 
 
-@pytest.fixture(params=EXACT + TRAINED, ids=name)
+@pytest.fixture(params=EXACT + slow(TRAINED), ids=name)
 def model(request):
     return seeded(request.param)
 
