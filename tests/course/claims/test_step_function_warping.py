@@ -170,6 +170,8 @@ def test_what_the_real_data_are_like():
     time, acceleration = data.motorcycle()
     noise = studies.REAL_FITS["motorcycle"]().noise_variance_
     assert np.sqrt(noise) > 10 * acceleration[time < 14].std()
+    ripples = shallow_gp().fit(time, acceleration).predict(time[time < 14])
+    assert ripples.std() < 0.2 * np.sqrt(noise)
 
 
 @pytest.mark.slow

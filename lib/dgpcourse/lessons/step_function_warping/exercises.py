@@ -66,7 +66,7 @@ def kernel_picture(kernel: Answer) -> Explorer:
         Axes("Three draws from its GP", "$x$", "$y$", SPAN, (-3.4, 3.4)),
         widths=(1, 2),
         height=3,
-        steepness=Slider("steepness a", 0.3, 30.0, 6.0, log=True),
+        steepness=Slider("steepness β", 0.3, 30.0, 6.0, log=True),
         seed=Button("New draws"),
     )
 
@@ -208,7 +208,8 @@ def verify_mended(train: Answer) -> None:
     if score < PASS_MARK and sd > 0.02:
         raise Mistake(
             f"{found} The model puts the noise at {sd:.3f}, where the truth is 0.01, so it is "
-            "still calling its own misfit noise. Has training gone far enough?"
+            "still calling its own misfit noise. Has training gone far enough? That depends "
+            "on the number of steps as well as their size."
         )
     if not score >= PASS_MARK:
         raise Wrong(f"{found} Look at the fit with `lesson.inspect_fit`.")
@@ -333,8 +334,8 @@ EXERCISES = {
     "mended_model": Exercise(
         verify_mended,
         hints=[
-            "The hidden layers are still straight, so more of them will not help. And the ELBO "
-            "levels off only because every run ends by lowering its learning rate.",
+            "Your colleague's hidden layers are still straight, so more of them will not help. "
+            "The ELBO levels off only because every run ends by lowering its learning rate.",
             "Adam moves each parameter by about `learning_rate` a step, at most. In 300 steps of "
             "0.001, how far can anything get?",
             "Remove `steps` and `learning_rate`, and let the model choose them.",

@@ -72,7 +72,7 @@ def warp_by_hand() -> Explorer:
         Axes("Your warp", "$x$", "$h = w(x)$", SPAN, roomy),
         Axes("An ordinary GP in $h$", "$h$", "$y$", roomy, HEIGHT),
         step_frame("The same GP, seen in $x$"),
-        steepness=Slider("steepness a", 0.3, 60.0, 4.0, log=True),
+        steepness=Slider("steepness β", 0.3, 60.0, 4.0, log=True),
         centre=Slider("centre c", -0.5, 0.5, 0.0),
     )
 
