@@ -25,7 +25,7 @@ from dgplab.neural.training import TrainedInStages
 from dgplab.saving import storable
 
 STEPS = 120  # for each network of each stack
-MAX_AMPLITUDE = 30.0
+FEW_ROWS, MAX_AMPLITUDE = 3, 100.0
 
 
 @storable
@@ -102,11 +102,21 @@ class StackedNetwork(TrainedInStages, MultiFidelityRegressor):
         self.stacks_ = []
         for _ in range(self.members):
             stack: list[BayesianLastLayer] = []
-            for X, y, fits in zip(Xs, ys, candidates, strict=True):
+            for t, (X, y, fits) in enumerate(zip(Xs, ys, candidates, strict=True)):
                 inputs = inputs_above([layer.network for layer in stack], X)
-                stack.append(_perturbed_fit(fits, inputs, y, rng))
+                stack.append(_perturbed_fit(fits, inputs, y, self._spread(t, len(y)), rng))
             self.stacks_ = [*self.stacks_, stack]
             yield len(self.stacks_) / self.members
+
+    def _spread(self, level: int, rows: int) -> float:
+        """The level's likely standard deviation, standardised.
+
+        Two or three rows may agree by chance, so they take the level below's, if that is larger.
+        """
+        if level == 0 or rows > FEW_ROWS:
+            return 1.0
+        lower, own = self.y_scalings_[level - 1 : level + 1]
+        return max(1.0, (lower.scale / own.scale).item())
 
     def _components(self, X: Array, level: int, noise: bool) -> tuple[Array, Array]:
         means, variances = np.empty((2, len(self.stacks_), len(X), 1))
@@ -119,14 +129,14 @@ class StackedNetwork(TrainedInStages, MultiFidelityRegressor):
 
 
 def _perturbed_fit(
-    fits: list[Regression], X: Array, y: Array, rng: np.random.Generator
+    fits: list[Regression], X: Array, y: Array, spread: float, rng: np.random.Generator
 ) -> BayesianLastLayer:
     """Were the network linear in its weights, this would draw them exactly from the posterior."""
     # Each evidence comes from one random start, and is rough. Halving keeps more priors in play.
     chosen = rng.choice(len(fits), p=softmax([fit.log_evidence / 2 for fit in fits]))
     network, prior_std, noise, _ = fits[chosen]
-    # y was scaled by the spread of its own rows, which a few rows can badly understate.
-    amplitude = min(np.sqrt(len(y) / rng.chisquare(max(len(y) - 1, 1))), MAX_AMPLITUDE)
+    # The spread is only an estimate, so each stack draws its own.
+    amplitude = min(spread * np.sqrt(len(y) / rng.chisquare(max(len(y) - 1, 1))), MAX_AMPLITUDE)
     last = network.layers[-1].size
     prior_std = np.r_[prior_std[:-last], amplitude * prior_std[-last:]]
     centre, targets = rng.normal(0, prior_std), rng.normal(y, np.sqrt(noise))

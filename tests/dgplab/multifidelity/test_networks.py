@@ -101,9 +101,10 @@ class TestDesigns:
         for level, f in enumerate(formulas):
             assert error(model.predict(GRID, level=level), f(GRID)) < 0.05
 
-    def test_two_high_points_give_wide_intervals(self):
+    @pytest.mark.parametrize("seed", [0, 100, 102])  # in the last two, the points nearly agree
+    def test_two_high_points_give_wide_intervals(self, seed):
         problem = PROBLEMS["forrester"]
-        dist = fitted(dgplab.StackedNetwork, problem.design(0, (50, 2))).predict_dist(GRID)
+        dist = fitted(dgplab.StackedNetwork, problem.design(seed, (50, 2))).predict_dist(GRID)
         assert scores.coverage(dist, problem.levels[1](GRID)) >= 0.8
 
     @each_kind

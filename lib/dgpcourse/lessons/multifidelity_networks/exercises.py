@@ -129,7 +129,7 @@ def residual_picture(answer: Callable[..., Array]) -> Explorer:
     def draw(panel: Panel, *, alpha: float, m: float) -> str:
         r = answer(h, width, Soil(alpha, m).conductivity, flux)
         panel.hline(0)
-        panel.bars(edges[:-1] + width / 2, r, width=0.8 * width)
+        panel.bars(edges[:-1] + width / 2, r, width=0.8 * float(width))
         return f"The root mean square is {np.sqrt(np.mean(r**2)):.4f}."
 
     return Explorer(

@@ -109,7 +109,7 @@ def contest(rows: int, seed: int) -> dict[str, Array]:
 
 def data_study() -> dict[str, Array]:
     """Under each name, the three designs' results for each number of rows."""
-    results = {}
+    results: dict[str, Array] = {}
     for rows in HIGH_ROWS:
         runs = [contest(rows, seed) for seed in range(3)]
         results |= {f"{name} {rows}": np.array([run[name] for run in runs]) for name in runs[0]}
