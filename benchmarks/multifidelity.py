@@ -53,12 +53,18 @@ def write(cases: Cases, folder: str, designs: int, seed: int) -> list[Path]:
     return paths
 
 
-def measure(models: list[str], paths: list[Path], limit: float = 0) -> pd.DataFrame:
-    """A row for each problem, and a column for each (score, model). `limit` binds peers only."""
-    rows = []
+def measure(models: list[str], paths: list[Path], patience: float = 0) -> pd.DataFrame:
+    """A row for each problem, and a column for each (score, model).
+
+    With `patience`, a peer is stopped at that multiple of the longest of our models' times.
+    """
+    rows, ours = [], dict.fromkeys((path.stem for path in paths), 0.0)
     for model in models:
-        library, seconds = ("emukit-smt", limit) if model in PEERS else ("dgplab", 0)
-        for row in run_peer_script("multifidelity.py", library, model, seconds, *paths):
+        library, factor = ("emukit-smt", patience) if model in PEERS else ("dgplab", 0)
+        limits = ",".join(str(factor * seconds) for seconds in ours.values())
+        for row in run_peer_script("multifidelity.py", library, model, limits, *paths):
+            if model not in PEERS:
+                ours[row["file"]] = max(ours[row["file"]], row.get("seconds", 0))
             if "failed" in row:
                 print(f"{model} failed on {row['file']}: {row['failed']}\n")
             rows.append({"model": model, "problem": row["file"].rsplit("-", 1)[0], **row})
@@ -157,7 +163,7 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--designs", type=int, help="of each problem: 5, or 1 for large")
     parser.add_argument("--seed", type=int, default=HELD_OUT_SEED, help="of functions and designs")
-    parser.add_argument("--limit", type=float, default=4, help="seconds for a peer's large fit")
+    parser.add_argument("--patience", type=float, default=3, help="large: a peer's time over ours")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="just these problems")
     options = parser.parse_args()
     mode, seed, models = options.mode, options.seed, [*FAMILIES, *PEERS]
@@ -178,7 +184,7 @@ def main() -> None:
         paths = [p for p in paths if not options.only or p.stem.rsplit("-", 1)[0] in options.only]
         if not paths:
             parser.error("no problem to run: give a folder of NAME-SEED.npz, and check --only")
-        results = measure(models, paths, options.limit if mode == "large" else 0)
+        results = measure(models, paths, options.patience if mode == "large" else 0)
 
     if mode != "large":
         report_coverage(results, *((0.92, 0.98, 0.8) if mode == "files" else (0.90, 0.99)))

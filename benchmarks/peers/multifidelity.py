@@ -1,11 +1,12 @@
 """Fit one multi-fidelity model to problem files, and print one JSON line for each.
 
-usage: python multifidelity.py MODEL SECONDS PROBLEM.npz...
+usage: python multifidelity.py MODEL SECONDS,… PROBLEM.npz...
 
 It stands alone, because the peers live in an environment of their own. A problem holds X0, y0,
 X1, y1, … (lowest level first), X_test and y_test. Peers get inputs scaled to the unit cube and
 standardised targets, and Emukit five restarts; scores are in the original units. The time is
-the CPU time of fitting and predicting, on one thread. A fit is stopped after SECONDS, unless 0.
+the CPU time of fitting and predicting, on one thread. Each fit is stopped after its SECONDS;
+0 sets no limit.
 """
 
 import contextlib
@@ -132,7 +133,7 @@ def deadline(seconds):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    name, limit, *paths = sys.argv[1:]
+    name, limits, *paths = sys.argv[1:]
     model = PEERS[name]() if name in PEERS else dgplab_model(name)
-    for path in paths:
+    for path, limit in zip(paths, limits.split(","), strict=True):
         print(json.dumps({"file": Path(path).stem, **score(model, path, float(limit))}), flush=True)
