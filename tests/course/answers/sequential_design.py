@@ -60,6 +60,10 @@ WRONG = {
     "regret_curve": [
         (regrets(lambda t, T: True), "cheap run has scored"),
         (regrets(lambda t, T: t == 1), "wrong value"),
+        (
+            lambda y, level, *rest: regrets(lambda t, T: t == max(level))(y, level, *rest),
+            "even if it has not been run",
+        ),
     ],
     "mended_search": [
         (search(zeta=0.0, starts=40), "trusts the cheap level too far"),

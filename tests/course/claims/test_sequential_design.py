@@ -11,9 +11,11 @@ from dgpcourse.lessons.sequential_design.simulation import (
     finished,
     hills,
     hills_low,
+    landscape,
     negated,
     only,
     regret,
+    rounds,
     ucb_runs,
     until_close,
 )
@@ -54,6 +56,11 @@ def test_the_game_keeps_to_its_budget_and_saves_enough_for_a_score():
     game.finish()
     assert game.rival.best_
     assert game.rival.cost_ <= 60
+
+
+def test_the_games_cheap_level_is_typically_wrong_by_five():
+    gaps = [low(X) - high(X) for low, high in (landscape(seed).levels for seed in range(60))]
+    assert np.abs(gaps).mean() == pytest.approx(5, abs=0.7)
 
 
 def test_cheap_runs_win_the_game_on_average_but_not_always():
@@ -102,6 +109,13 @@ def test_it_tries_the_middle_hill_measures_the_gap_and_changes_course(seed):
     assert regret(HILLS, search) < 0.02
 
 
+def test_round_four_is_cheap_although_the_cheap_gp_is_sure():
+    search = rounds(False, budget=90)[3]
+    x, level = search.ask()
+    assert level == 0
+    assert search.bands([x])[1][0, 0] < search.gamma_[0]
+
+
 def median_costs(name):
     medians = np.median(studies.CURRIN_STUDY()[f"{name}_cost"], axis=1)
     return dict(zip(studies.RATIOS, medians, strict=True))
@@ -125,6 +139,7 @@ def test_a_misleading_level_costs_three_times_as_much_and_never_pays():
 def test_it_starts_in_a_valley_and_escapes_only_if_the_allowance_grows(seed):
     search = finished(negated(HILLS), 260, seed)
     assert search.y_[search.level_ == 1][0] < 0.2
+    assert search.zeta_ > 1.5 * 4  # the widest true gap is 4
     assert regret(HILLS, search) < 0.02
     assert regret(HILLS, finished(negated(HILLS), 260, seed, zeta=0.0)) > 1
 

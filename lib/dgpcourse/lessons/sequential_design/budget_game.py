@@ -8,12 +8,19 @@ from dgpcourse.classroom import Axes, Button, Explorer, Panel, Slider
 from dgpcourse.lessons.sequential_design.simulation import BUDGET, X, finished, landscape
 from dgplab import MFGPUCB
 from dgplab.arrays import Array
+from dgplab.data import Problem
 
 
 def draw_runs(panel: Panel, x: Array, y: Array, level: Array) -> None:
     cheap = np.asarray(level) == 0
     panel.points(x[cheap], y[cheap], "low", size=26, label="cheap run")
     panel.points(x[~cheap], y[~cheap], "high", size=48, marker="D", label="expensive run")
+
+
+def draw_levels(panel: Panel, x: Array, problem: Problem) -> None:
+    low, high = (f(x) for f in problem.levels)
+    panel.line(x, low, "low", width=1.2, dashed=True, label="cheap function")
+    panel.line(x, high, "high", width=1.4, dashed=True, label="expensive function")
 
 
 class Game:
@@ -34,8 +41,8 @@ class Game:
     def run(self, x: float, level: int) -> None:
         cheap, dear = self._problem.costs
         if self.rival:
-            return
-        if self.left < (cheap, dear)[level]:
+            self.advice = "This game is over. Press New function to play another."
+        elif self.left < (cheap, dear)[level]:
             self.advice = "You cannot afford that. Press Finish to see how you did."
         elif level == 0 and self.left - cheap < dear and not self.runs[:, 2].any():
             self.advice = f"Keep your last {dear} for an expensive run, or you will have no score."
@@ -59,11 +66,10 @@ class Game:
             theirs.text(0.5, 50, "It plays when you press Finish.", "truth", ha="center")
         else:
             rival = np.c_[self.rival.X_, self.rival.y_, self.rival.level_]
+            so_far = f", replayed to cost {replay}" if replay < BUDGET else ""
             for panel, name, runs in ((yours, "You", self.runs), (theirs, "The algorithm", rival)):
-                low, high = (f(X) for f in self._problem.levels)
-                panel.line(X, low, "low", width=1.2, dashed=True)
-                panel.line(X, high, "high", width=1.4, dashed=True)
-                self._draw_side(panel, name, runs[self._spent(runs) <= replay])
+                draw_levels(panel, X, self._problem)
+                self._draw_side(panel, name + so_far, runs[self._spent(runs) <= replay])
         return self.advice
 
     def _draw_side(self, panel: Panel, name: str, runs: Array) -> None:

@@ -143,6 +143,7 @@ def regret_cases() -> list[tuple[Any, ...]]:
     return [
         (np.array([9.0, 3, 8, 2, 4]), np.array([0, 1, 0, 1, 1]), np.array([1.0, 10]), 5.0),
         (rng.normal(-5, 1, 20), rng.integers(0, 3, 20), np.array([1.0, 4, 30]), -1.0),
+        (np.array([3.0, 4, 2]), np.array([0, 1, 0]), np.array([1.0, 4, 30]), 5.0),
     ]
 
 
@@ -277,6 +278,10 @@ EXERCISES = {
                 ),
                 "You gave cheap runs a score of 0. Give them `-np.inf`, since `y` can be "
                 "negative.": regret_slip(lambda y, top: np.maximum.accumulate(y * top)),
+                "You took the highest level run so far to be the top. The top is `len(costs) - 1`, "
+                "even if it has not been run.": lambda y, level, costs, maximum: regret_curve(
+                    y, level, costs[: level.max() + 1], maximum
+                ),
             },
         ),
         hints=[

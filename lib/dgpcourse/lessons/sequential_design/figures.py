@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from dgpcourse.classroom import Axes, Choice, Explorer, Panel, Slider
-from dgpcourse.lessons.sequential_design.budget_game import draw_runs
+from dgpcourse.lessons.sequential_design.budget_game import draw_levels, draw_runs
 from dgpcourse.lessons.sequential_design.simulation import (
     CURRIN,
     HILLS,
@@ -139,7 +139,7 @@ def two_bounds() -> Explorer:
         ruled_out = np.mean(bound < runs[runs[:, 2] == 1, 1].max())
         return (
             f"{ruled_out:.0%} of the inputs cannot beat the best expensive run, says the bound. "
-            f"The truth breaks through it at {broken:.0%}."
+            f"The truth is above the bound at {broken:.0%} of inputs."
         )
 
     return Explorer(
@@ -250,8 +250,7 @@ def show_search(search: MFGPUCB, problem: Problem = HILLS) -> Explorer:
     x = np.linspace(problem.bounds[0, 0], problem.bounds[0, 1], 200)
 
     def draw(panel: Panel) -> None:
-        for f, colour in zip(problem.levels, ("low", "high"), strict=True):
-            panel.line(x, f(x), colour, width=1.3, dashed=True)
+        draw_levels(panel, x, problem)
         draw_runs(panel, search.X_[:, 0], search.y_, search.level_)
         best = search.best_
         found = f"the best is {best.y:.2f}, at x = {best.x[0]:.2f}" if best else "no score yet"

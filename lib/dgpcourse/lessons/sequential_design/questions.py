@@ -123,8 +123,8 @@ QUESTIONS = {
             "and the expensive GP takes over.",
         ),
         wrong(
-            "It learns that $\\rho = -1$, and is as quick as with a helpful cheap level.",
-            "AR(1) could learn that. Here the GPs are independent, and all that links them is a "
+            "It learns to flip the sign, and is as quick as with a helpful cheap level.",
+            "Lesson 09 has a model that could. Here the GPs are independent, linked only by a "
             "limit on their distance.",
         ),
         wrong(
