@@ -27,16 +27,20 @@ def test_the_lock_is_names_and_versions_that_satisfy_the_project():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.S)
+    links = re.findall(r"\]\((?!http|#)([^)#\s]+)", prose)
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/models.md", "docs/writing-lessons.md"])
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if b"```python" in p.read_bytes()], ids=lambda p: p.name
+)
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
-    assert examples
-    exec("\n".join(examples), {})
+    examples = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
+    names = {}
+    exec("\n".join(examples), names)
+    assert len(names) > 1
 
 
 @pytest.mark.slow

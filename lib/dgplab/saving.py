@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from dgplab.arrays import Array
 
@@ -48,7 +49,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     damage = (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
     with open(path, "rb") as file:
         try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            with NpzFile(file, allow_pickle=False) as archive:  # type: ignore[arg-type]
                 description = json.loads(archive["description"].item())
                 version = description["dgplab_format"]
                 if version <= FORMAT:

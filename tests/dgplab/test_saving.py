@@ -34,7 +34,11 @@ def rewrite(path, change):
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("format*/*.dgp")), ids=lambda path: path.stem)
 def test_files_from_every_released_format_still_predict_the_same(path):
     expected = json.loads(path.with_name("predictions.json").read_bytes())
-    found = dgplab.load(path).predict(expected["x"], return_std=True)
+    model, x = dgplab.load(path), np.array(expected["x"])[:, None]
+    if isinstance(model, dgplab.MFGPUCB):
+        found = model.bands(x)
+    else:
+        found = model.predict(x, True) if hasattr(model, "predict_dist") else model.predict(x)
     np.testing.assert_allclose(found, expected[path.stem], rtol=1e-5, atol=1e-8)
 
 

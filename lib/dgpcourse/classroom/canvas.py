@@ -77,9 +77,9 @@ class Canvas:
         pixels = self._pixels().convert("RGB")
         palette = pixels.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
         # Each entry becomes the mean of its pixels, so that broad areas keep their true colour.
-        entries = np.ravel(palette)
+        entries = np.asarray(palette).ravel()
         counts = np.maximum(np.bincount(entries), 1)
-        means = [np.bincount(entries, np.ravel(channel)) / counts for channel in pixels.split()]
+        means = [np.bincount(entries, c) / counts for c in np.asarray(pixels).reshape(-1, 3).T]
         palette.putpalette(np.round(means).T.astype(np.uint8).tobytes())
         return _encode(palette, "PNG")
 

@@ -113,7 +113,8 @@ class Panel:
         """Level curves of z [len(y), len(x)]."""
         tracer: Any = contour_generator(x, y, z, line_type="Separate")
         curves = [curve for level in np.ravel(levels) for curve in tracer.lines(level)]
-        self.paths(curves, colour, **{"width": 1.2} | style)
+        style.setdefault("width", 1.2)
+        self.paths(curves, colour, **style)
 
     def band(
         self,
@@ -140,7 +141,8 @@ class Panel:
         x, top, bottom = np.broadcast_arrays(np.ravel(x), np.add(bottom, heights), bottom)
         across = x[:, None] + np.array([-1, -1, 1, 1]) * width / 2
         corners = np.stack([across, np.c_[bottom, top, top, bottom]], axis=-1)
-        self.shapes(list(corners), colour, **{"alpha": 0.85} | style)
+        style.setdefault("alpha", 0.85)
+        self.shapes(list(corners), colour, **style)
 
     def shapes(
         self,
@@ -252,7 +254,8 @@ class Panel:
 
     def _rule(self, ends: list[Any], colour: Colour, style: dict[str, Any]) -> None:
         counted = len(self._points)
-        self.paths(ends, colour, **{"width": 1.0} | style)
+        style.setdefault("width", 1.0)
+        self.paths(ends, colour, **style)
         del self._points[counted:]  # a rule spans the limits, so it must not widen them
 
     def _add(self, collection: Any) -> Any:

@@ -51,7 +51,7 @@ CSS = """<style>
 .dgp-card { border: 1px solid var(--jp-border-color2); border-radius: 8px; padding: 10px 14px;
   margin: 4px 0; width: 100%; max-width: 960px; box-sizing: border-box; }
 .dgp-card .widget-html-content, .dgp-card .widget-htmlmath-content { line-height: 1.5;
-  font-size: var(--jp-content-font-size1); min-width: 0; }
+  font-size: var(--jp-content-font-size1); min-width: 0; flex: 1; }
 .dgp-card p { margin: 0.25em 0; }
 .dgp-card pre { background: var(--jp-layout-color2); padding: 8px; overflow-x: auto;
   line-height: 1.35; }

@@ -68,7 +68,7 @@ class TrainedByAdam(Estimator):
         check_is_fitted(self)
         nearest = int(np.argmin(np.abs(np.array(self.snapshot_steps_) - step)))
         past = copy.copy(self)
-        vars(past).update(self.snapshots_[nearest], snapshots_=self.snapshots_[: nearest + 1])
+        past.__dict__.update(self.snapshots_[nearest], snapshots_=self.snapshots_[: nearest + 1])
         past.history_ = {name: values[: past.steps_] for name, values in self.history_.items()}
         return past
 
@@ -83,7 +83,7 @@ class TrainedByAdam(Estimator):
         before = copy.copy(self)
         try:
             for attributes in _race(plan):
-                vars(draft).update(attributes, planned_steps_=plan.steps)
+                draft.__dict__.update(attributes, planned_steps_=plan.steps)
                 self._adopt(draft)
                 yield self
         except Exception:

@@ -61,7 +61,7 @@ class Kernel:
 
     def gradients(self, A: Array, B: Array, K: Array, dK: Array) -> KernelGradients:
         """Carry dK, some objective's gradient in K = k(A, B), back to what K was made from."""
-        G = dK * K
+        G: Any = dK * K
         log_variance = G.sum()
         G *= (
             -0.5

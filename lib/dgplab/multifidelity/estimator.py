@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import column_or_1d
 
 from dgplab.arrays import Array, as_table, require_same_rows
 from dgplab.estimator import Estimator, Scaling, in_blocks, join, summarise
@@ -32,6 +33,7 @@ class MultiFidelityEstimator(Estimator):
         inputs, targets = self._accept(X, y)
         if targets.shape[1] != 1:
             raise ValueError(f"y must have one column, not {targets.shape[1]}.")
+        column_or_1d(y, warn=True)  # scikit-learn's rule for a model of one output
         levels = as_levels(level)
         require_same_rows(X=inputs, level=levels)
         self.levels_ = int(levels.max()) + 1

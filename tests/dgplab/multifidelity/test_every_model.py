@@ -98,13 +98,13 @@ def test_scikit_learns_checks(model, monkeypatch):
     monkeypatch.setattr(sys.modules[__name__], cls.__name__, cls, raising=False)  # for pickle
     flat = "a flat X is one input column"
     waived = {"check_fit1d": flat, "check_fit2d_predict1d": flat}
-    waived["check_supervised_y_2d"] = "y of shape [N, 1] is taken without a warning"
     results = check_estimator(
         cls(**seeded(model).get_params()), expected_failed_checks=waived, on_skip=None
     )
     assert sum(result["status"] == "passed" for result in results) > 40
 
 
+@pytest.mark.filterwarnings("ignore:A column-vector y")
 def test_any_container_gives_the_same_fit(model):
     expected = refitted(model)
     for data in [

@@ -153,8 +153,7 @@ class TestInterface:
         for model, path in zip(models, paths, strict=True):
             model.save(path)
         script = (
-            "import sys, dgplab\n"
-            "print(*(dgplab.load(p).predict([70])[0] for p in sys.argv[1:]))"
+            "import sys, dgplab\nprint(*(dgplab.load(p).predict([70])[0] for p in sys.argv[1:]))"
         )
         printed = subprocess.check_output([sys.executable, "-c", script, *paths], text=True)
         expected = [model.predict([70])[0] for model in models]

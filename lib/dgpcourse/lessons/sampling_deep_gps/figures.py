@@ -188,7 +188,7 @@ def folding() -> Explorer:
             cloud = clouds[depth] - (clouds[depth].max(axis=0) + clouds[depth].min(axis=0)) / 2
             cloud = cloud / np.abs(cloud).max()
             for rows, colour in zip(wedges, colours, strict=True):
-                panel.points(*cloud[rows].T, colour, size=8)
+                panel.points(cloud[rows, 0], cloud[rows, 1], colour, size=8)
 
     frame = Axes(xlim=(-1.08, 1.08), ylim=(-1.08, 1.08), equal=True, ticks=False, setup=_no_frame)
     return Explorer(

@@ -75,7 +75,7 @@ def train_live() -> Explorer:
         if model is None:
             result.title("The GP to beat")
             draw_step(result, rival, "rival")
-            bound.text(LIVE_STEPS / 2, -40, "Press Train", "truth", ha="center", size=13)
+            bound.text(LIVE_STEPS**0.5, -40, "Press Train", "truth", ha="center", size=13)
             return "The first run pauses while TensorFlow loads."
         result.title(f"Your deep GP: J = {model.layers}, M = {model.inducing}")
         draw_step(result, Fit.of(model))
@@ -85,7 +85,7 @@ def train_live() -> Explorer:
     return Explorer(
         draw,
         step_frame(),
-        Axes("The ELBO", "step", "", (0, LIVE_STEPS), ELBO_RANGE),
+        Axes("The ELBO", "step", "", (1, LIVE_STEPS), (-350, ELBO_RANGE[1]), logx=True),
         layers=Slider("layers J", 1, 4, 3),
         inducing=Slider("inducing points M", 4, 30, 25),
         model=Task("Train", train),
