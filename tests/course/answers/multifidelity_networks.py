@@ -43,6 +43,10 @@ WRONG = {
     "composite_loss": [
         (lambda a, b, g, penalty: a @ a + b @ b + penalty * size(g), "outvote"),
         (lambda a, b, g, penalty: np.mean(np.r_[a, b] ** 2) + penalty * size(g), "pooled"),
+        (
+            lambda a, b, g, p: a @ a / len(a) + b @ b / len(b) + p * size([W[:-1] for W in g]),
+            "shifts",
+        ),
     ],
     "mended_network": [
         (lambda: CompositeNetwork(penalty=0.1, steps=400), "still flat"),
@@ -52,5 +56,6 @@ WRONG = {
         (lambda h, width, K, q: -flow(h, width, K) / q - 1, "sign"),
         (lambda h, width, K, q: flow(h, width, K) - q, "relative"),
         (lambda h, width, K, q: flow(h, 1, K) / q - 1, "width"),
+        (lambda h, width, K, q: flow(h, width, lambda _: K(h[1:])) / q - 1, "right end"),
     ],
 }

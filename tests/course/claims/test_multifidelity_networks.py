@@ -64,7 +64,7 @@ def test_in_the_gap_restarts_understate_the_error_and_the_stacked_band_opens(see
     assert np.median(upper - lower) > 3 * np.median(np.ptp(study["interval"][:, ~gap], axis=0))
 
 
-def test_the_networks_advantage_comes_late():
+def test_the_network_leaves_the_linear_models_behind_but_not_the_deep_gp():
     study, target = studies.DATA_STUDY(), truth("valve")  # three designs for each number of rows
 
     def error(name, rows):
@@ -74,9 +74,8 @@ def test_the_networks_advantage_comes_late():
     assert error("network", 320) < 0.01
     assert error("GP", 320) > 4 * error("network", 320)
     assert error("AR(1)", 80) > error("network", 80)
-    assert all(
-        error("deep GP", rows) < 1.5 * error("network", rows) for rows in (5, 10, 20, 40, 80)
-    )
+    assert [round(100 * error(name, 320)) for name in ("AR(1)", "GP")] == [4, 9]
+    assert all(error("deep GP", rows) < 1.5 * error("network", rows) for rows in studies.HIGH_ROWS)
     assert np.count_nonzero(np.diff(studies.flow(GRID) > 0.2)) == 5  # cliffs
 
 
@@ -121,6 +120,9 @@ def test_each_mystery_suits_the_family_that_the_lesson_names(seed):
     assert good["C"][gp]
     assert errors["D"][[deep_gp, network]].max() < errors["D"][[gp, cokriging, ar1]].min()
     assert sum(choices[deep_gp] for choices in good.values()) >= 2
+    if seed is None:  # the contest that the learner sees
+        assert all(choices[deep_gp] for choices in good.values())
+        assert errors["D"].argmin() == deep_gp
 
 
 def test_only_the_first_choice_is_scored_and_nothing_shows_before_it():

@@ -110,8 +110,8 @@ def loss_picture(answer: Callable[..., float]) -> Explorer:
     return Explorer(draw, frame, height=2.8, penalty=Slider("penalty λ", 1e-5, 0.1, 0.01, log=True))
 
 
-def residual(h: Array, width: float, K: Callable[[Array], Array], flux: float) -> Array:
-    return -K((h[:-1] + h[1:]) / 2) * np.diff(h) / width / flux - 1
+def residual(h: Array, width: float, conductivity: Callable[[Array], Array], flux: float) -> Array:
+    return -conductivity((h[:-1] + h[1:]) / 2) * np.diff(h) / width / flux - 1
 
 
 def residual_cases() -> list[tuple[Any, ...]]:
@@ -224,6 +224,9 @@ EXERCISES = {
                 "You pooled the two levels into one mean. Give each its own.": (
                     lambda low, high, g, penalty: loss(np.r_[low, high], np.zeros(1), g, penalty)
                 ),
+                "The shifts, in each matrix's last row, are weights too. Charge for them.": (
+                    lambda low, high, g, penalty: loss(low, high, [W[:-1] for W in g], penalty)
+                ),
                 "The penalty is missing.": lambda low, high, g, _: loss(low, high, g, 0),
                 "Square each weight before adding them up.": lambda low, high, g, penalty: loss(
                     low, high, [np.abs(W) ** 0.5 for W in g], penalty
@@ -255,17 +258,20 @@ EXERCISES = {
             residual,
             residual_cases,
             {
-                "The sign is wrong. Water flows down the slope, so the flux is $-K h'$.": (
-                    lambda h, width, K, flux: residual(h, width, K, -flux)
+                "The sign is wrong. Water flows down the slope, so the flux is $-\\kappa h'$.": (
+                    lambda h, width, kappa, flux: residual(h, width, kappa, -flux)
                 ),
                 "Divide the difference in head by the cell's width, to make it a slope.": (
-                    lambda h, _, K, flux: residual(h, 1, K, flux)
+                    lambda h, _, kappa, flux: residual(h, 1, kappa, flux)
                 ),
-                "You took $K$ at each cell's left end. Use the mean of the two heads.": (
-                    lambda h, width, K, flux: residual(h, width, lambda _: K(h[:-1]), flux)
+                "You took $\\kappa$ at each cell's left end. Use the mean of the two heads.": (
+                    lambda h, width, kappa, flux: residual(h, width, lambda _: kappa(h[:-1]), flux)
+                ),
+                "You took $\\kappa$ at each cell's right end. Use the mean of the two heads.": (
+                    lambda h, width, kappa, flux: residual(h, width, lambda _: kappa(h[1:]), flux)
                 ),
                 "That is the gap in cm/h. Divide by the flux, to make it a relative one.": (
-                    lambda h, width, K, flux: flux * residual(h, width, K, flux)
+                    lambda h, width, kappa, flux: flux * residual(h, width, kappa, flux)
                 ),
             },
         ),

@@ -37,7 +37,7 @@ def draw_truth(panel: Panel, values: Array, x: Array = GRID) -> None:
 
 
 def opening() -> Explorer:
-    data, fitted = table("linear"), studies.SWEEP()["linear"][2].sum(axis=0)
+    data, fitted = table("linear"), studies.SWEEP()["linear"][2, 1:].sum(axis=0)
     alone = studies.high_only(*data, seed=0).predict(GRID)
 
     def draw(left: Panel, right: Panel) -> None:
@@ -88,7 +88,8 @@ def branches() -> Explorer:
     frames = [
         Axes(title, "$x$", y, SPAN, (-2.6, 3.7))
         for title, y in [
-            ("Affine branch", "standardised $y$"),
+            ("Low network", "standardised $y$"),
+            ("Affine branch", ""),
             ("+ nonlinear branch", ""),
             ("= prediction", ""),
         ]
@@ -97,13 +98,17 @@ def branches() -> Explorer:
     def train(values: dict[str, Any]) -> Iterator[tuple[float, Any]]:
         pair, penalty = values["pair"], values["penalty"]
         for model in studies.composite(next(seeds), penalty=penalty).training(*table(pair)):
-            yield model.done_, {(pair, penalty): model.branches(GRID)}
+            yield model.done_, {(pair, penalty): studies.parts_of(model)}
 
-    def draw(*panels: Panel, pair: str, penalty: float, fresh: dict[Any, Any]) -> str:
-        affine, nonlinear = fresh.get(
+    def draw(low: Panel, *panels: Panel, pair: str, penalty: float, fresh: dict[Any, Any]) -> str:
+        f_low, affine, nonlinear = fresh.get(
             (pair, penalty), sweep[pair][studies.PENALTIES.index(penalty)]
         )
         (x, y, level), target = table(pair), truth(pair)
+        cheap = y[level == 0]
+        centre, scale = cheap.mean(), cheap.std()
+        low.line(GRID, (f_low - centre) / scale, "low", width=1.3)
+        low.points(x[level == 0], (cheap - centre) / scale, "low", size=14, label="cheap runs")
         centre, scale = target.mean(), target.std()
         panels[0].line(GRID, (affine - centre) / scale, "rival")
         panels[1].line(GRID, nonlinear / scale, "hidden")

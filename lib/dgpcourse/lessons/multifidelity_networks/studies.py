@@ -75,14 +75,16 @@ def high_only(x: Array, y: Array, level: Array, seed: int) -> dgplab.GP:
     return dgplab.GP(random_state=seed, progress=False).fit(x[level == 1], y[level == 1])
 
 
+def parts_of(model: dgplab.CompositeNetwork) -> Array:
+    """[(low level, affine branch, nonlinear branch), grid]."""
+    return np.array([model.predict(GRID, level=0), *model.branches(GRID)])
+
+
 def penalty_sweep() -> dict[str, Array]:
-    """For each pair, [penalties, 2 branches, grid]."""
+    """For each pair, [penalties, 3 parts, grid]."""
     return {
         pair: np.array(
-            [
-                composite(0, penalty=penalty).fit(*table(pair)).branches(GRID)
-                for penalty in PENALTIES
-            ]
+            [parts_of(composite(0, penalty=penalty).fit(*table(pair))) for penalty in PENALTIES]
         )
         for pair in ("linear", "nonlinear")
     }
