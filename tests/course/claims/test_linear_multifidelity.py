@@ -8,6 +8,7 @@ from dgpcourse.lessons.linear_multifidelity.figures import FORRESTER, ROD, X, he
 from dgpcourse.lessons.two_fidelities import gaussian_outline, grid, study
 from dgplab import Kernel
 from dgplab.data import PROBLEMS
+from dgplab.data.heat import fins
 from dgplab.multifidelity.ar1 import joint_covariance
 
 FRESH = range(20, 25)  # designs that no figure shows
@@ -24,6 +25,12 @@ def test_a_mesh_error_is_smooth_changes_sign_and_falls_fourfold():
     assert np.abs(np.diff(bias)).max() < 0.05 * np.ptp(bias)
     assert mesh_error(20) / mesh_error(40) == pytest.approx(4, rel=0.15)
     assert mesh_error(6) > heat_curve(80).std()
+
+
+def test_six_cells_miss_only_the_left_hand_fin():
+    at_nodes, at_centres = fins(np.array([2, 3, 5]) / 6), fins(np.array([0.25, 0.52, 0.8]))
+    left, *others = at_nodes / at_centres
+    assert left < 0.15 < 0.7 < min(others)
 
 
 def test_at_rho_two_the_discrepancy_is_a_line_and_the_evidence_peaks():
@@ -95,7 +102,7 @@ def test_the_bottom_and_top_of_three_levels_are_independent_given_the_middle():
 def test_the_best_guess_covers_too_little_and_the_average_enough(designs):
     found = studies.TRUST()["coverages"] if designs == "shown" else studies.coverages(range(20, 30))
     guess, average = found.T
-    assert guess.mean() < 0.85
+    assert guess.mean() == pytest.approx(0.5, abs=0.1)
     assert average.mean() > 0.9
     assert average.max() > 0.96
 
@@ -106,7 +113,9 @@ def test_averaging_changes_the_band_more_than_the_mean():
     assert covered[:, 0].min() < 0.6 < 0.9 < covered[:, 0].max()
     errors = np.median(np.sqrt((mean**2).mean(axis=2)), axis=0)
     widths = np.median((upper - lower).mean(axis=2), axis=0)
-    assert 0.5 < errors[0] / errors[1] < 2
+    assert 1 < errors[0] / errors[1] < 2
+    narrowest_first = covered[(upper - lower)[:, 0].mean(axis=1).argsort(), 0]
+    assert narrowest_first[:3].max() < 0.5 < narrowest_first[-3:].min()
     assert widths[1] / widths[0] > max(errors) / min(errors)
 
 
@@ -128,7 +137,8 @@ def test_ar1_gains_only_where_the_link_is_linear(pair, least, most):
     scores = study(problem, ["GP alone", "AR(1)"], FRESH, studies.PAIR_SIZES[pair])
     alone, ar1 = np.median(scores[..., 0], axis=1)
     assert least < ar1 / alone < most
-    alone, _, ar1 = np.linalg.norm(
+    alone, cokriging, ar1 = np.linalg.norm(
         studies.FAMILY_FITS()[pair][:, 0] - problem.levels[1](grid(problem)), axis=1
     )
     assert least < ar1 / alone < most
+    assert 2 / 3 < cokriging / ar1 < 3 / 2

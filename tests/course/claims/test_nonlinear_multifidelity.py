@@ -114,8 +114,10 @@ def require_the_ranking(pair, alone, ar1, *nonlinear):
 
 @pytest.mark.parametrize("pair", CURVED + STRAIGHT)
 def test_the_four_pairs_as_shown(pair):
-    alone, _, *rest = (error(c[0], PROBLEMS[pair].levels[1](X)) for c in fits.PAIR_FITS()[pair])
-    require_the_ranking(pair, alone, *rest)
+    truth = PROBLEMS[pair].levels[1](X)
+    alone, cokriging, ar1, *nonlinear = (error(c[0], truth) for c in fits.PAIR_FITS()[pair])
+    for linear in (cokriging, ar1):
+        require_the_ranking(pair, alone, linear, *nonlinear)
 
 
 @pytest.mark.slow
@@ -132,6 +134,9 @@ def test_in_the_benchmark_cheap_runs_matter_more_than_the_link():
     ar1, best = errors[:, fits.FAMILIES.index("AR(1)")], errors.min(axis=1)
     assert np.log(errors[:, 0] / ar1).mean() > 2 * np.log(ar1 / best).mean()
     assert coverage.mean(axis=0).argmin() == nlpd.mean(axis=0).argmax() == 0
+    branin, cokriging = list(studies.BENCHMARKS).index("Branin"), fits.FAMILIES.index("Co-kriging")
+    assert errors[branin].argmin() == cokriging
+    assert coverage[branin, cokriging] == pytest.approx(0.5, abs=0.1)
 
 
 def screened(table):

@@ -34,7 +34,7 @@ QUESTIONS = {
         "The second GP needs a kernel over both $x$ and the cheap value $f$. What do you expect of "
         "that covariance?",
         right(
-            "It carries the model, and combines three kernels or more.",
+            "It combines three kernels or more, and they define the model.",
             "One says how the link bends, one how it changes with $x$, and one what is added. The "
             "switches below turn one model into another.",
         ),
@@ -49,7 +49,7 @@ QUESTIONS = {
             "teaches the model about the next.",
         ),
         wrong(
-            "It is universal kriging's, with the cheap level as the trend.",
+            "It is a straight trend in the cheap value, as in universal kriging.",
             "That is the straight term alone, with which the experiment starts. It is AR(1) again, "
             "and cannot fit the waves.",
         ),
@@ -126,7 +126,7 @@ QUESTIONS = {
         ),
         right(
             "AR(1) fails its checks on held-out runs.",
-            "Switch to the waves or the spikes, where AR(1) is little better than the GP alone.",
+            "Switch to the waves or the spikes, where AR(1) does about as badly as the GP alone.",
         ),
         wrong(
             "Always, because it contains AR(1) as a special case.",
