@@ -48,6 +48,16 @@ def install() -> None:
     stamp.write_text(wanted)
 
 
+def lab(*options: str) -> None:
+    settings = [
+        "--LabApp.default_url=/lab/tree/course/00_start_here.ipynb",
+        "--MappingKernelManager.transport_encryption=auto",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
+        settings.append("--allow-root")
+    run("jupyterlab", *settings, *options)
+
+
 def lock() -> None:
     options = ["--all-extras", "--universal", "--no-header", "--no-annotate", "--quiet"]
     run("uv", "pip", "compile", "pyproject.toml", *options, "--output-file", LOCK.name)
@@ -61,11 +71,7 @@ def main(command: str = "", *options: str) -> None:
         sys.exit(__doc__)
     install()
     if command == "lab":
-        settings = [
-            f"--ServerApp.root_dir={ROOT}",
-            "--MappingKernelManager.transport_encryption=auto",
-        ]
-        run("jupyterlab", "course/00_start_here.ipynb", *settings, *options)
+        lab(*options)
     elif command == "test":
         run("pytest", "--numprocesses=2", "--dist=loadscope", *options)
     elif command == "lint":

@@ -130,6 +130,7 @@ class TestDesigns:
             assert np.isfinite(clone(model).fit(table, y, level).predict(table)).all()
 
 
+@pytest.mark.filterwarnings("ignore:A column-vector y")
 class TestInterface:
     def test_containers_and_batches_do_not_matter(self, model):
         expected = clone(model).fit(X, Y, LEVEL).predict(X)
