@@ -37,6 +37,7 @@ from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
 MAX_INDUCING = 500  # prediction holds an M × M matrix for each level of each component
+ROWS_TO_STAND_ALONE = 5  # for each input; with fewer, a smooth top level can win by chance
 RACE = 0.5  # the share of the steps after which the best rival goes on alone
 ALLOWANCE = 1.0  # nats for the anchored rival, whose hints take longer to settle
 FURTHEST_UNITS = 30  # spreads or means that differ by more than this factor are in other units
@@ -203,8 +204,10 @@ def rivals(data: Sequence[LevelData], scalings: Sequence[Scaling]) -> list[Seque
                 data[t], prior_mean=mean, prior_sd=sd, gain=gain, offset=offset, anchor=1.0
             )
     top = data[-1]
-    mean, sd = log_prior(ALOOF_PRIOR, len(top.y), top.X.shape[1])
-    unanchored = [data, [*data[:-1], replace(top, prior_mean=mean, prior_sd=sd)]]
+    unanchored = [data]
+    if len(top.y) >= ROWS_TO_STAND_ALONE * top.X.shape[1]:
+        mean, sd = log_prior(ALOOF_PRIOR, len(top.y), top.X.shape[1])
+        unanchored.append([*data[:-1], replace(top, prior_mean=mean, prior_sd=sd)])
     return [anchored, *unanchored] if any(level.anchor for level in anchored) else unanchored
 
 
