@@ -8,27 +8,24 @@ from numpy.typing import ArrayLike
 from dgplab.arrays import (
     Array,
     Seed,
-    generator,
     given,
     require_choice,
     require_counts,
     require_positive,
 )
 from dgplab.deep.recipe import BOLD_ALLOWANCE, STARTS, Recipe, starting_point
-from dgplab.deep.stack import draw_functions, propagate, spread_normals
+from dgplab.deep.stack import LayerStack, propagate, spread_normals
 from dgplab.deep.training import Minibatches, Plan, TrainedByAdam, cooling
-from dgplab.estimator import Regressor, as_mixture, drop_single_output
+from dgplab.estimator import as_mixture, drop_single_output
 from dgplab.exact.inducing import choose_inducing
 from dgplab.exact.kernels import FAMILIES
-from dgplab.exact.layer import Layer
-from dgplab.exact.priors import require_joint_size
 from dgplab.mixture import Mixture
 from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
 
 @storable
-class DeepGP(TrainedByAdam, Regressor):
+class DeepGP(TrainedByAdam, LayerStack):
     """A deep GP, trained by doubly stochastic variational inference.
 
     A setting left at None is chosen from the size of the data.
@@ -46,8 +43,6 @@ class DeepGP(TrainedByAdam, Regressor):
     Attributes:
         layers_: the trained `Layer`s, which work on standardised data.
     """
-
-    layers_: list[Layer]
 
     def __init__(
         self,
@@ -86,15 +81,6 @@ class DeepGP(TrainedByAdam, Regressor):
             *hidden, last = propagate(self.layers_, inputs, self.epsilons_)
         inner = [Mixture(*map(drop_single_output, moments)) for moments in hidden]
         return [*inner, as_mixture(*last, self.y_scaling_)]
-
-    def sample_functions(self, X: ArrayLike, count: int = 1, random_state: Seed = None) -> Array:
-        """Whole functions from the posterior, drawn jointly over the rows: [count, N]."""
-        inputs, rng = self._standardised(X), generator(random_state)
-        require_counts(count=count)
-        require_joint_size(inputs)
-        with one_blas_thread():
-            draws = [draw_functions(self.layers_, inputs, rng)[-1] for _ in range(count)]
-        return drop_single_output(self.y_scaling_.restore(np.stack(draws)))
 
     def _components(self, X: Array) -> tuple[Array, Array]:
         return propagate(self.layers_, X, self.epsilons_)[-1]

@@ -3,10 +3,40 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from dgplab.arrays import Array
+from dgplab.arrays import Array, Seed, generator, require_counts
+from dgplab.estimator import Regressor, drop_single_output
 from dgplab.exact.layer import Layer
+from dgplab.exact.priors import require_joint_size
+from dgplab.runtime import one_blas_thread
+
+
+class LayerStack(Regressor):
+    """A model whose `layers_` feed one another, on standardised data."""
+
+    layers_: list[Layer]
+
+    def sample_functions(self, X: ArrayLike, count: int = 1, random_state: Seed = None) -> Array:
+        """Whole functions from the posterior, drawn jointly over the rows: [count, N]."""
+        inputs, rng = self._standardised(X), generator(random_state)
+        require_counts(count=count)
+        require_joint_size(inputs)
+        with one_blas_thread():
+            draws = [self._draw_function(inputs, rng) for _ in range(count)]
+        return drop_single_output(self.y_scaling_.restore(np.stack(draws)))
+
+    def _hidden_noise(self) -> Sequence[float | Array]:
+        """The variance of the noise that each hidden layer adds to its output."""
+        return [0.0] * (len(self.layers_) - 1)
+
+    def _draw_function(self, H: Array, rng: np.random.Generator) -> Array:
+        for layer, noise in zip(self.layers_, [*self._hidden_noise(), 0.0], strict=True):
+            H = layer.draw(H, rng)
+            if np.any(noise):
+                H += np.sqrt(noise) * rng.standard_normal(H.shape)
+        return H
 
 
 def spread_normals(count: int, width: int, rng: np.random.Generator) -> Array:
@@ -31,14 +61,6 @@ def propagate(
         if epsilon is not None:
             H = mean + epsilon * np.sqrt(variance)
     return moments
-
-
-def draw_functions(layers: Sequence[Layer], X: Array, rng: np.random.Generator) -> list[Array]:
-    """One function from each layer, drawn jointly over the rows of X: a list of [N, W]."""
-    values = [X]
-    for layer in layers:
-        values.append(layer.draw(values[-1], rng))
-    return values[1:]
 
 
 def skip_connection(H: Array, width: int) -> Array:

@@ -55,7 +55,7 @@ class Layer(Generic[AnyKernel]):
     def q(self) -> tuple[Array, Array]:
         """The unwhitened q(u): means [M, W] and covariances [W, M, M]."""
         L = cholesky(self.kernel(self.Z), self.jitter * self.kernel.variance)
-        return L @ self.m, L @ self._covariances() @ L.T
+        return L @ self.m, L @ self.covariances() @ L.T
 
     def moments(self, H: ArrayLike) -> tuple[Array, Array]:
         """The mean and variance [N, W] of the layer's output at known inputs H [N, D]."""
@@ -74,15 +74,22 @@ class Layer(Generic[AnyKernel]):
     def draw(self, H: Array, rng: np.random.Generator) -> Array:
         """One function, drawn jointly at all the rows of H: [N, W]."""
         A = self.kernel(H, self.Z) @ whitening(self.kernel, self.Z, self.jitter).T
-        covariances = self.kernel(H) + A @ (self._covariances() - np.eye(len(self.Z))) @ A.T
+        covariances = self.kernel(H) + A @ (self.covariances() - np.eye(len(self.Z))) @ A.T
         noise = rng.standard_normal((len(covariances), len(H), 1))
         return self._mean(H, A) + (square_root(covariances) @ noise)[..., 0].T
 
     def kl(self) -> float:
         """KL[q(u) ‖ p(u)] = ½ [tr S + mᵀm − M − log|S|], summed over outputs."""
-        S = self._covariances()
+        S = self.covariances()
         traces, log_determinants = np.trace(S, axis1=1, axis2=2), np.linalg.slogdet(S)[1]
         return 0.5 * float(traces.sum() + (self.m**2).sum() - self.m.size - log_determinants.sum())
+
+    def covariances(self) -> Array:
+        """S in full: [W, M, M]."""
+        M, W = self.m.shape
+        if self.S.ndim == 2:
+            return self.S.T[:, :, None] * np.eye(M)
+        return np.broadcast_to(self.S, (W, M, M))
 
     def _prior_variance(self, H: Array) -> float | Array:
         kernel: Kernel | CompositeKernel = self.kernel
@@ -90,12 +97,6 @@ class Layer(Generic[AnyKernel]):
 
     def _mean(self, H: Array, A: Array) -> Array:
         return A @ self.m + (0 if self.skip is None else H @ self.skip)
-
-    def _covariances(self) -> Array:
-        M, W = self.m.shape
-        if self.S.ndim == 2:
-            return self.S.T[:, :, None] * np.eye(M)
-        return np.broadcast_to(self.S, (W, M, M))
 
 
 def whitening(kernel: Kernel | CompositeKernel, Z: Array, jitter: float = JITTER) -> Array:
