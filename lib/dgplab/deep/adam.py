@@ -1,20 +1,17 @@
 """The one stochastic training loop: Adam, run inside a graph for a chunk of steps at a time."""
 
-import threading
-from collections import ChainMap
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any, Protocol
 
 import numpy as np
 
 from dgplab.arrays import Array
 from dgplab.deep.backend import Tensor, Tree, tf
+from dgplab.deep.graphs import in_order, merged, traced
 from dgplab.runtime import one_blas_thread
 
 BETA1, BETA2 = 0.9, 0.99
 RUNAWAY = 500  # no parameter of a model of standardised data is this large; exp would overflow
-_GRAPHS: dict[Hashable, Callable[..., Any]] = {}
-_TRACING = threading.Lock()
 
 
 class Objective(Hashable, Protocol):
@@ -48,28 +45,12 @@ class Adam:
         Every leaf of `batches` has the steps as its first axis.
         """
         arguments = (self.params, self.state, self.memory, batches, rates)
-        arguments = tf.nest.map_structure(np.asarray, arguments)
-        with tf.device("CPU"):  # the steps are too small for an accelerator to help
-            results = _graph(self.objective, arguments)(*arguments)
-        results = tf.nest.map_structure(lambda tensor: tensor.numpy(), results)
+        results = traced(_chunk, self.objective, *arguments)(*arguments)
         finite = all(np.isfinite(leaf).all() for leaf in tf.nest.flatten(results))
         if not finite or max(np.abs(leaf).max() for leaf in tf.nest.flatten(results[0])) > RUNAWAY:
             return None
         self.params, self.state, self.memory, terms = results
-        return dict(
-            ChainMap(*reversed(terms))
-        )  # a graph sorts a dict's keys; a list keeps its order
-
-
-def _graph(objective: Objective, arguments: Tree) -> Callable[..., Any]:
-    """Trace once for each architecture. Sizes are left open, so new data need no new graph."""
-    specs = tf.nest.map_structure(lambda a: tf.TensorSpec([None] * a.ndim, a.dtype), arguments)
-    key = (objective, repr(specs))
-    with _TRACING:
-        if key not in _GRAPHS:
-            chunk = tf.function(lambda *tensors: _chunk(objective, *tensors), autograph=False)
-            _GRAPHS[key] = chunk.get_concrete_function(*specs)
-    return _GRAPHS[key]
+        return merged(terms)
 
 
 def _chunk(
@@ -108,4 +89,5 @@ def _chunk(
         lambda i, *_: i < count, step, start, parallel_iterations=1
     )
     history = log.stack()
-    return unflatten(theta), state, memory, [{name: history[:, i]} for i, name in enumerate(names)]
+    terms = {name: history[:, i] for i, name in enumerate(names)}
+    return unflatten(theta), state, memory, in_order(terms)

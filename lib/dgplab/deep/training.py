@@ -1,4 +1,4 @@
-"""What the models trained by Adam share: chunks, rival starts, history and snapshots."""
+"""What the deep models share: a fit that can be watched and stopped, by Adam or by L-BFGS."""
 
 import copy
 from collections.abc import Callable, Iterator
@@ -15,6 +15,7 @@ from dgplab.runtime import one_blas_thread, progress_bar
 
 if TYPE_CHECKING:
     from dgplab.deep.adam import Adam
+    from dgplab.deep.lbfgs import LBFGS
 
 CHUNK = 50  # steps between chances to stop
 SNAPSHOTS = 16
@@ -31,8 +32,8 @@ class Plan(NamedTuple):
     race: float = 0.3
 
 
-class TrainedByAdam(Estimator):
-    """A model supplies `_plan`. If its fit is interrupted, it keeps what it has learned.
+class Trained(Estimator):
+    """An optimiser supplies `_run`. If a fit is interrupted, the model keeps what it has learned.
 
     Attributes:
         history_: each term of the objective at each step, on standardised data.
@@ -41,23 +42,28 @@ class TrainedByAdam(Estimator):
     """
 
     steps: int | None
-    learning_rate: float | None
     progress: bool
     random_state: Seed
     history_: dict[str, Array]
     snapshots_: list[dict[str, Any]]
     planned_steps_: int
     steps_: int
-    _plan: Callable[..., Plan]  # takes what _prepare returns, and then a random generator
+
+    def _run(self, *arguments: Any) -> tuple[int, Iterator[dict[str, Any]]]:
+        """The most steps that it will take, and the fitted attributes as they improve.
+
+        It is given what `_prepare` returns, and then a random generator.
+        """
+        raise NotImplementedError
 
     def training(self, X: ArrayLike, y: ArrayLike, *more: Any, **named: Any) -> Iterator[Self]:
         """`fit` as a loop: yields the model, ready to predict, after every few steps."""
         require_counts(**given(steps=self.steps))
-        require_positive(**given(learning_rate=self.learning_rate))
         draft = copy.copy(self)
         with one_blas_thread():
-            plan = draft._plan(*draft._prepare(X, y, *more, **named), generator(self.random_state))
-        return self._follow(draft, plan)
+            data = draft._prepare(X, y, *more, **named)
+            draft.planned_steps_, run = draft._run(*data, generator(self.random_state))
+        return self._follow(draft, run)
 
     @property
     def snapshot_steps_(self) -> list[int]:
@@ -79,11 +85,11 @@ class TrainedByAdam(Estimator):
                 bar.update(self.steps_ - bar.n)
         return self
 
-    def _follow(self, draft: Self, plan: Plan) -> Iterator[Self]:
+    def _follow(self, draft: Self, run: Iterator[dict[str, Any]]) -> Iterator[Self]:
         before = copy.copy(self)
         try:
-            for attributes in _race(plan):
-                draft.__dict__.update(attributes, planned_steps_=plan.steps)
+            for attributes in run:
+                draft.__dict__.update(attributes)
                 self._adopt(draft)
                 yield self
         except Exception:
@@ -91,11 +97,54 @@ class TrainedByAdam(Estimator):
             raise
 
 
+class TrainedByAdam(Trained):
+    """For an objective that is estimated from minibatches or draws. A model supplies `_plan`."""
+
+    learning_rate: float | None
+    _plan: Callable[..., Plan]  # takes the arguments of _run
+
+    def _run(self, *arguments: Any) -> tuple[int, Iterator[dict[str, Any]]]:
+        require_positive(**given(learning_rate=self.learning_rate))
+        plan = self._plan(*arguments)
+        return plan.steps, _race(plan)
+
+
+class TrainedByLBFGS(Trained):
+    """For an objective that is computed exactly. A model supplies `_search`."""
+
+    _search: Callable[..., "LBFGS"]  # takes the arguments of _run
+
+    def _run(self, *arguments: Any) -> tuple[int, Iterator[dict[str, Any]]]:
+        search = self._search(*arguments)
+        return search.steps, _record(search)
+
+
+def _snapshot_steps(steps: int) -> set[int]:
+    return set(np.geomspace(1, steps, SNAPSHOTS).round().astype(int).tolist())
+
+
+def _record(search: "LBFGS") -> Iterator[dict[str, Any]]:
+    """The fitted attributes after each step. Any step may be the last, so it is a snapshot too."""
+    marks = _snapshot_steps(search.steps)
+    history: dict[str, Array] = {}
+    earlier: list[dict[str, Any]] = []
+    for done, (terms, attributes) in enumerate(search, 1):
+        history = _extended(history, terms)
+        latest = attributes | {"steps_": done}
+        yield latest | {"history_": history, "snapshots_": [*earlier, latest]}
+        if done in marks:
+            earlier.append(latest)
+
+
+def _extended(history: dict[str, Array], terms: dict[str, Any]) -> dict[str, Array]:
+    return {name: np.append(history.get(name, []), values) for name, values in terms.items()}
+
+
 def _race(plan: Plan) -> Iterator[dict[str, Any]]:
     """The leading start's fitted attributes, after each chunk."""
     records = [_Record(run) for run in plan.starts]
     records[0].allowance = plan.allowance
-    marks = set(np.geomspace(1, plan.steps, SNAPSHOTS).round().astype(int).tolist())
+    marks = _snapshot_steps(plan.steps)
     done = 0
     for end in sorted(marks | set(range(CHUNK, plan.steps, CHUNK))):
         steps = np.arange(done, end)
@@ -134,7 +183,7 @@ class _Record:
         """Whether the run is still alive."""
         terms = self.run.advance(batches, rates)
         if terms is not None:
-            self.history = {k: np.append(self.history.get(k, []), v) for k, v in terms.items()}
+            self.history = _extended(self.history, terms)
         return terms is not None
 
     def recent_score(self) -> float:
