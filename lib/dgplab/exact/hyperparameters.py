@@ -24,8 +24,14 @@ def maximise(
     bounds: Array | None = None,
     steps: int = 200,
     tolerance: float = 1e-9,
+    stop: Callable[[], bool] | None = None,
 ) -> OptimizeResult:
     """L-BFGS on a function that returns its value and gradient. The result's `fun` is the value."""
+
+    def after_step(_: Array) -> None:
+        bar.update()
+        if stop is not None and stop():
+            raise StopIteration  # SciPy returns the point that it has reached
 
     def loss(theta: Array) -> tuple[float, Array]:
         try:
@@ -40,7 +46,7 @@ def maximise(
         jac=True,
         method="L-BFGS-B",
         bounds=bounds,
-        callback=lambda _: bar.update(),
+        callback=after_step,
         options={"maxiter": steps, "ftol": tolerance},
     )
     result.fun = -result.fun

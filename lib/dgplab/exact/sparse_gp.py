@@ -1,5 +1,9 @@
 """The sparse variational GP, trained on its collapsed bound."""
 
+import copy
+from collections.abc import Callable
+from typing import Self
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,7 +11,7 @@ from dgplab.arrays import Array, Seed, generator, require_counts
 from dgplab.exact.collapsed import CollapsedBound
 from dgplab.exact.hyperparameters import OneKernelRegressor, maximise
 from dgplab.exact.inducing import choose_inducing
-from dgplab.runtime import progress_bar
+from dgplab.runtime import one_blas_thread, progress_bar
 from dgplab.saving import storable
 
 MAX_ENTRIES = 50_000_000  # of k(Z, X); a step holds about five such arrays
@@ -24,6 +28,7 @@ class SparseGP(OneKernelRegressor):
 
     Attributes:
         inducing_inputs_, elbo_, lengthscale_, variance_, noise_variance_: in the data's units.
+        steps_: the number of steps taken.
     """
 
     def __init__(
@@ -53,7 +58,15 @@ class SparseGP(OneKernelRegressor):
     def inducing_inputs_(self) -> Array:
         return self.x_scaling_.restore(self.layer_.Z)
 
-    def _fit(self, X: Array, Y: Array) -> None:
+    def fit_until(self, X: ArrayLike, y: ArrayLike, stop: Callable[[], bool]) -> Self:
+        """`fit`, but ending early if `stop()`, which is called after each step, returns True."""
+        draft = copy.copy(self)
+        with one_blas_thread():
+            draft._fit(*draft._prepare(X, y), stop)
+        self._adopt(draft)
+        return self
+
+    def _fit(self, X: Array, Y: Array, stop: Callable[[], bool] | None = None) -> None:
         require_counts(inducing=self.inducing, steps=self.steps)
         if len(X) * min(self.inducing, len(X)) > MAX_ENTRIES:
             raise ValueError(
@@ -82,9 +95,10 @@ class SparseGP(OneKernelRegressor):
         start = max(starts, key=lambda theta: bound_at(theta).value())
         limits = np.vstack([bounds, np.tile([-np.inf, np.inf], (Z.size, 1))])
         with progress_bar("SparseGP", self.steps, self.progress) as bar:
-            best = bound_at(maximise(objective, start, bar, bounds=limits, steps=self.steps).x)
+            result = maximise(objective, start, bar, bounds=limits, steps=self.steps, stop=stop)
+            best = bound_at(result.x)
 
-        self.layer_, self.kernel_ = best.layer(), best.kernel
+        self.layer_, self.kernel_, self.steps_ = best.layer(), best.kernel, int(result.nit)
         self.noise_ = np.full(Y.shape[1], best.noise)
         self.elbo_ = self._in_user_units(best.value(), len(X))
 
