@@ -49,13 +49,7 @@ def install() -> None:
 
 
 def lab(*options: str) -> None:
-    settings = [
-        "--LabApp.default_url=/lab/tree/course/00_start_here.ipynb",
-        "--MappingKernelManager.transport_encryption=auto",
-    ]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
-        settings.append("--allow-root")
-    run("jupyterlab", *settings, *options)
+    run("dgpcourse", "start", str(ROOT), "--", *options)
 
 
 def lock() -> None:

@@ -1,6 +1,7 @@
 """Making everything that is generated: exercises, reveals, stored fits and stored outputs."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -20,21 +21,35 @@ class LessonFiles:
     root: Path
     name: str  # such as "02_sampling_deep_gps"
 
+    @property
+    def number(self) -> str:
+        return self.name[:2]
+
+    @property
+    def module(self) -> str:
+        return f"{LESSONS_PACKAGE}.{self.name[3:]}"
+
     def notebook(self, folder: str) -> Path:
         return self.root / folder / f"{self.name}.ipynb"
 
     def package(self) -> ModuleType:
-        return import_module(f"{LESSONS_PACKAGE}.{self.name.split('_', 1)[1]}")
+        return import_module(self.module)
 
     def stored(self) -> list[Stored[object]]:
         return getattr(self.package(), "STORED", [])
 
 
 def find_lessons(root: Path, prefixes: Sequence[str] = ()) -> list[LessonFiles]:
-    """Every lesson in `root`, or those whose names start with one of `prefixes`."""
-    names = sorted(path.stem for path in (root / "course").glob("[0-9][0-9]_*.ipynb"))
-    if not names or not (root / "lib" / "dgpcourse").is_dir():
+    """The lessons of a checkout, as opposed to a learner's copy."""
+    if not lessons_in(root) or not (root / "lib" / "dgpcourse").is_dir():
         raise ValueError("Run this at the top of a dgplab checkout, beside course/ and lib/.")
+    return lessons_in(root, prefixes)
+
+
+def lessons_in(root: Path, prefixes: Sequence[str] = ()) -> list[LessonFiles]:
+    """Every lesson in `root`, or those whose names start with one of `prefixes`."""
+    stems = (path.stem for path in (root / "course").glob("*.ipynb"))
+    names = sorted(stem for stem in stems if re.fullmatch(r"\d\d_\w+", stem))  # no "-Copy1"
     for prefix in prefixes:
         if not any(name.startswith(prefix) for name in names):
             raise ValueError(f"No lesson starts with {prefix!r}. There are: {', '.join(names)}.")

@@ -1,0 +1,3 @@
+from dgpcourse.commands.cli import main
+
+main()

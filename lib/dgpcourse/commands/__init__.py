@@ -1,0 +1,1 @@
+"""The `dgpcourse` command, and what each of its subcommands does."""
