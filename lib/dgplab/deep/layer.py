@@ -16,9 +16,9 @@ from dgplab.exact.layer import Layer
 def correlations(family: str, A: Tensor, B: Tensor) -> Tensor:
     """g(r²) between rows that are already divided by the lengthscales."""
     # −2aᵀb + |a|² + |b|² as one product, because passes over the [N, M] result cost the most.
-    a2, b2 = tf.reduce_sum(A * A, 1, keepdims=True), tf.reduce_sum(B * B, 1, keepdims=True)
-    left = tf.concat([A, a2, tf.ones_like(a2)], 1)
-    right = tf.concat([-2 * B, tf.ones_like(b2), b2], 1)
+    a2, b2 = tf.reduce_sum(A * A, -1, keepdims=True), tf.reduce_sum(B * B, -1, keepdims=True)
+    left = tf.concat([A, a2, tf.ones_like(a2)], -1)
+    right = tf.concat([-2 * B, tf.ones_like(b2), b2], -1)
     return correlation(family, tf.matmul(left, right, transpose_b=True), tf)
 
 

@@ -1,0 +1,161 @@
+"""The deep GP with a latent input. Its objective is in `importance_weighted.py`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dgplab.arrays import Array, Seed, given, require_choice, require_counts, require_positive
+from dgplab.deep.latent_recipe import Recipe, starting_point
+from dgplab.deep.stack import LayerStack, propagate, spread_normals
+from dgplab.deep.training import Minibatches, Plan, TrainedByAdam, cooling
+from dgplab.estimator import as_mixture, drop_single_output
+from dgplab.exact.inducing import choose_inducing
+from dgplab.exact.kernels import FAMILIES
+from dgplab.mixture import Mixture
+from dgplab.runtime import one_blas_thread
+from dgplab.saving import storable
+
+PAIRS_AT_ONCE = 8192  # of a row and a value of w, in prediction
+MAX_IMPORTANCE_SAMPLES = 200  # each row's hidden draw costs their number cubed
+
+
+@storable
+class LatentDeepGP(TrainedByAdam, LayerStack):
+    """y = f(x, w) + noise, where f is a deep GP and each row has its own unseen w ~ N(0, 1).
+
+    So y, given x, can be skewed, unevenly spread or split into branches. It is trained by
+    importance-weighted variational inference. A setting left at None is chosen from the data.
+
+    Args:
+        layers: the number of GP layers. One layer is the latent-variable GP.
+        inducing: inducing points in each layer; at most, the number of distinct rows.
+        importance_samples: values of w tried for each row. One is ordinary variational inference.
+        width: outputs of each hidden layer, besides one for w; by default, as for `DeepGP`.
+        kernel: "squared_exponential", "matern12", "matern32" or "matern52", always with ARD.
+        steps, batch_size, learning_rate: for Adam.
+        natural_step: the last layer's natural-gradient step, at most 1.
+        components: Gaussians in the predictive mixture, one for each value of w.
+        progress: show a bar when the fit takes over a second.
+
+    Attributes:
+        layers_: the trained `Layer`s. The first takes the standardised x, and then w.
+        latents_: the values of w in the mixture, [components, 1, 1]: quantiles of its prior.
+    """
+
+    def __init__(
+        self,
+        *,
+        layers: int = 2,
+        inducing: int = 100,
+        importance_samples: int = 5,
+        width: int | None = None,
+        kernel: str = "squared_exponential",
+        steps: int | None = None,
+        batch_size: int | None = None,
+        learning_rate: float | None = None,
+        natural_step: float | None = None,
+        components: int = 500,
+        progress: bool = True,
+        random_state: Seed = None,
+    ) -> None:
+        self.layers = layers
+        self.inducing = inducing
+        self.importance_samples = importance_samples
+        self.width = width
+        self.kernel = kernel
+        self.steps = steps
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.natural_step = natural_step
+        self.components = components
+        self.progress = progress
+        self.random_state = random_state
+
+    def layer_dists(self, X: ArrayLike) -> list[Mixture]:
+        """The distribution of each layer's values at X, with w from its prior and no noise.
+
+        Hidden layers are in standardised units, and the last is in the units of y.
+        """
+        inputs = self._standardised(X)
+        with one_blas_thread():
+            *hidden, last = self._propagate(inputs, slice(None))
+        inner = [Mixture(*map(drop_single_output, moments)) for moments in hidden]
+        return [*inner, as_mixture(*last, self.y_scaling_)]
+
+    def _components(self, X: Array) -> tuple[Array, Array]:
+        return self._propagate(X, slice(-1, None))[0]
+
+    def _propagate(self, X: Array, kept: slice) -> list[tuple[Array, Array]]:
+        """The kept layers' means and variances [components, N, W], a few rows at a time."""
+        R, pieces = len(self.latents_), []
+        for rows in np.array_split(X, min(len(X), 1 + len(X) * R // PAIRS_AT_ONCE)):
+            pairs = np.c_[np.tile(rows, (R, 1)), self.latents_.repeat(len(rows))]
+            epsilons = [e.repeat(len(rows), 0).swapaxes(0, 1) for e in self.epsilons_]
+            layers = propagate(self.layers_, pairs, epsilons)[kept]
+            pieces.append([np.reshape(moments, (2, R, len(rows), -1)) for moments in layers])
+        return [tuple(np.concatenate(layer, axis=2)) for layer in zip(*pieces, strict=True)]
+
+    def _draw_function(self, H: Array, rng: np.random.Generator) -> Array:
+        """x ↦ f(x, w), at one w from the prior."""
+        return super()._draw_function(np.c_[H, np.full(len(H), rng.standard_normal())], rng)
+
+    def _recipe(self, X: Array) -> Recipe:
+        sizes = given(width=self.width, steps=self.steps, batch_size=self.batch_size)
+        rates = given(learning_rate=self.learning_rate, natural_step=self.natural_step)
+        require_counts(layers=self.layers, inducing=self.inducing, components=self.components)
+        require_counts(importance_samples=self.importance_samples, **sizes)
+        require_positive(**rates)
+        require_choice(FAMILIES, kernel=self.kernel)
+        if rates.get("natural_step", 0) > 1:
+            raise ValueError(f"natural_step must be at most 1, not {self.natural_step}.")
+        if self.importance_samples > MAX_IMPORTANCE_SAMPLES:
+            raise ValueError(
+                f"importance_samples must be at most {MAX_IMPORTANCE_SAMPLES}, "
+                f"not {self.importance_samples:,}."
+            )
+        return Recipe.for_data(*X.shape)._replace(**sizes, **rates)
+
+    def _plan(self, X: Array, Y: Array, rng: np.random.Generator) -> Plan:
+        recipe = self._recipe(X)
+        count = min(self.inducing, len(np.unique(np.c_[X, Y], axis=0)))
+        Z = choose_inducing(np.c_[X, rng.standard_normal(len(X))], count, rng)
+
+        from dgplab.deep.adam import Adam  # TensorFlow loads here, once the settings are sound
+        from dgplab.deep.importance_weighted import ImportanceWeighted
+
+        hidden, M, W = range(self.layers - 1), len(Z), recipe.width + 1
+        self.latents_ = spread_normals(self.components, 1, rng)
+        self.epsilons_ = [spread_normals(self.components, W, rng) for _ in hidden]
+        minibatches = Minibatches(len(X), recipe.batch_size, rng)
+        inputs, targets = X.astype(recipe.dtype), Y.astype(recipe.dtype)
+        B, R = minibatches.size, self.importance_samples
+
+        def batches(steps: Array) -> dict[str, Any]:
+            def normals(*shape: int) -> Array:
+                return rng.standard_normal((len(steps), *shape), recipe.dtype)
+
+            def signs() -> Array:
+                return 2 * rng.integers(2, size=(len(steps), B, M), dtype=np.int8) - 1
+
+            rows = minibatches.take(len(steps))
+            return {
+                "X": inputs[rows],
+                "Y": targets[rows],
+                "latent": normals(B, R),
+                "hidden": [
+                    {"inducing": normals(M, W), "signs": signs(), "remainder": normals(B, R, W)}
+                    for _ in hidden
+                ],
+                "natural_step": np.maximum(
+                    recipe.natural_step * cooling(steps / recipe.steps), 1 / (1 + steps)
+                ),
+            }
+
+        objective = ImportanceWeighted(self.kernel, recipe.jitter)
+        starts = [
+            Adam(objective, *starting_point(X, Y, Z, self.layers, recipe.width, start, rng))
+            for start in recipe.starts
+        ]
+        allowance = recipe.allowance * Y.size
+        return Plan(starts, batches, recipe.steps, recipe.learning_rate, allowance, recipe.race)
