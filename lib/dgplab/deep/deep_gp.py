@@ -13,7 +13,7 @@ from dgplab.arrays import (
     require_counts,
     require_positive,
 )
-from dgplab.deep.recipe import BOLD_ALLOWANCE, STARTS, Recipe, starting_point
+from dgplab.deep.recipe import BOLD_ALLOWANCE, Recipe, starting_point
 from dgplab.deep.stack import LayerStack, propagate, spread_normals
 from dgplab.deep.training import Minibatches, Plan, TrainedByAdam, cooling
 from dgplab.estimator import as_mixture, drop_single_output
@@ -94,7 +94,7 @@ class DeepGP(TrainedByAdam, LayerStack):
         require_choice(FAMILIES, kernel=self.kernel)
         if rates.get("natural_step", 0) > 1:
             raise ValueError(f"natural_step must be at most 1, not {self.natural_step}.")
-        return Recipe.for_data(*X.shape)._replace(**sizes, **rates)
+        return Recipe.for_data(len(X), X.shape[1], self.layers)._replace(**sizes, **rates)
 
     def _plan(self, X: Array, Y: Array, rng: np.random.Generator) -> Plan:
         recipe = self._recipe(X)
@@ -123,6 +123,7 @@ class DeepGP(TrainedByAdam, LayerStack):
         objective = DoublyStochastic(self.kernel, recipe.jitter)
         starts = [
             Adam(objective, *starting_point(X, Y, Z, self.layers, recipe.width, start))
-            for start in (STARTS if hidden else STARTS[-1:])
+            for start in recipe.starts
         ]
-        return Plan(starts, batches, recipe.steps, recipe.learning_rate, BOLD_ALLOWANCE * Y.size)
+        allowance = BOLD_ALLOWANCE * Y.size
+        return Plan(starts, batches, recipe.steps, recipe.learning_rate, allowance, recipe.race)

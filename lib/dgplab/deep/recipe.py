@@ -17,7 +17,9 @@ class Start(NamedTuple):
 
 # Neither suits all data, so they race. The bold hidden layers warp the inputs from the first
 # step. The quiet ones let the last layer fit alone, and wake to explain what it could not.
-STARTS = (Start(0.1, 0.8, 1.2), Start(1e-8, 0.7, 0.7))
+BOLD, QUIET = Start(0.1, 0.8, 1.2), Start(1e-8, 0.7, 0.7)
+# In few dimensions the rows can show a jump, which a lone hidden layer misses from those starts.
+SHARP = Start(0.1, 0.1, 0.5)
 BOLD_ALLOWANCE = 0.04  # nats a row: at the end of the race the bold start has more left to gain
 
 
@@ -28,17 +30,22 @@ class Recipe(NamedTuple):
     dtype: Any  # of the large matrix products
     jitter: float
     learning_rate: float
+    starts: tuple[Start, ...]
+    race: float  # the share of the steps after which only the best start goes on
     batch_size: int = 1000
     natural_step: float = 0.3
 
     @classmethod
-    def for_data(cls, rows: int, columns: int) -> Self:
+    def for_data(cls, rows: int, columns: int, layers: int) -> Self:
         # In few dimensions inducing points crowd together, and single precision cannot cope.
         delicate = rows <= 200 or columns <= 3
+        sharp = layers == 2 and columns <= 3
         return cls(
             width=min(columns, 30),
             steps=1000 if rows <= 200 else 1800 if rows <= 1000 else 2400,
             learning_rate=0.02 if rows <= 1000 else 0.03,
+            starts=(QUIET,) if layers == 1 else (BOLD, QUIET, SHARP) if sharp else (BOLD, QUIET),
+            race=0.6 if sharp and rows <= 200 else 0.3,
             samples=int(np.clip(250 // rows, 1, 5)),
             dtype=np.float64 if delicate else np.float32,
             jitter=1e-6 if delicate else 1e-5,

@@ -7,7 +7,7 @@ from scipy import stats
 from dgplab.deep import layer as sparse
 from dgplab.deep.backend import tf
 from dgplab.deep.doubly_stochastic import DoublyStochastic
-from dgplab.deep.recipe import STARTS, starting_point
+from dgplab.deep.recipe import BOLD, starting_point
 from dgplab.deep.stack import propagate
 from dgplab.exact.collapsed import CollapsedBound
 from dgplab.exact.kernels import FAMILIES
@@ -18,7 +18,7 @@ X, Y, Z = rng.normal(size=(12, 2)), rng.normal(size=(12, 2)), rng.normal(size=(5
 
 def evaluate(family, depth, width, epsilons, dtype=np.float64, copies=1, step=1.0):
     """The terms, and the NumPy model, at scrambled parameters."""
-    params, state = starting_point(X, Y, Z, depth, width, STARTS[0])
+    params, state = starting_point(X, Y, Z, depth, width, BOLD)
     noise = np.random.default_rng(1)
     params = tf.nest.map_structure(lambda p: p + 0.3 * noise.normal(size=np.shape(p)), params)
     batch = {"X": np.tile(X, (copies, 1)), "Y": np.tile(Y, (copies, 1)), "epsilons": epsilons}
