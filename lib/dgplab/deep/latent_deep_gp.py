@@ -1,11 +1,23 @@
 """The deep GP with a latent input. Its objective is in `importance_weighted.py`."""
 
+import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.stats import norm
+from sklearn.utils.validation import check_is_fitted
 
-from dgplab.arrays import Array, Seed, given, require_choice, require_counts, require_positive
+from dgplab.arrays import (
+    Array,
+    Seed,
+    as_table,
+    generator,
+    given,
+    require_choice,
+    require_counts,
+    require_positive,
+)
 from dgplab.deep.latent_recipe import Recipe, starting_point
 from dgplab.deep.stack import LayerStack, propagate, spread_normals
 from dgplab.deep.training import Minibatches, Plan, TrainedByAdam, cooling
@@ -16,7 +28,7 @@ from dgplab.mixture import Mixture
 from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
-PAIRS_AT_ONCE = 8192  # of a row and a value of w, in prediction
+INPUTS_AT_ONCE = 8192  # (x, w), in prediction
 MAX_IMPORTANCE_SAMPLES = 200  # each row's hidden draw costs their number cubed
 
 
@@ -35,12 +47,11 @@ class LatentDeepGP(TrainedByAdam, LayerStack):
         kernel: "squared_exponential", "matern12", "matern32" or "matern52", always with ARD.
         steps, batch_size, learning_rate: for Adam.
         natural_step: the last layer's natural-gradient step, at most 1.
-        components: Gaussians in the predictive mixture, one for each value of w.
+        components: Gaussians in the predictive mixture, one for each slice of w's prior.
         progress: show a bar when the fit takes over a second.
 
     Attributes:
         layers_: the trained `Layer`s. The first takes the standardised x, and then w.
-        latents_: the values of w in the mixture, [components, 1, 1]: quantiles of its prior.
     """
 
     def __init__(
@@ -55,7 +66,7 @@ class LatentDeepGP(TrainedByAdam, LayerStack):
         batch_size: int | None = None,
         learning_rate: float | None = None,
         natural_step: float | None = None,
-        components: int = 500,
+        components: int = 200,
         progress: bool = True,
         random_state: Seed = None,
     ) -> None:
@@ -83,17 +94,34 @@ class LatentDeepGP(TrainedByAdam, LayerStack):
         inner = [Mixture(*map(drop_single_output, moments)) for moments in hidden]
         return [*inner, as_mixture(*last, self.y_scaling_)]
 
+    def density(self, X: ArrayLike, y: ArrayLike, components: int = 24) -> Array:
+        """p(y | x) on a grid, for a picture: [len(y), N], at every y for each row of X.
+
+        It is quick because its mixture is coarse. To score the model, use `predict_dist`.
+        """
+        check_is_fitted(self)
+        require_counts(components=components)
+        coarse, rng = copy.copy(self), generator(0)
+        coarse.latents_ = prior_slices(components)
+        coarse.epsilons_ = [spread_normals(components, e.shape[2], rng) for e in self.epsilons_]
+        return density_grid(coarse.predict_dist(X), y)
+
     def _components(self, X: Array) -> tuple[Array, Array]:
         return self._propagate(X, slice(-1, None))[0]
 
     def _propagate(self, X: Array, kept: slice) -> list[tuple[Array, Array]]:
-        """The kept layers' means and variances [components, N, W], a few rows at a time."""
-        R, pieces = len(self.latents_), []
-        for rows in np.array_split(X, min(len(X), 1 + len(X) * R // PAIRS_AT_ONCE)):
-            pairs = np.c_[np.tile(rows, (R, 1)), self.latents_.repeat(len(rows))]
-            epsilons = [e.repeat(len(rows), 0).swapaxes(0, 1) for e in self.epsilons_]
-            layers = propagate(self.layers_, pairs, epsilons)[kept]
-            pieces.append([np.reshape(moments, (2, R, len(rows), -1)) for moments in layers])
+        """The kept layers' means and variances [R, N, W], over each of R slices of w's prior.
+
+        Two values of w stand for a slice. How far apart they land adds to its variance, which
+        closes the gaps between components where the noise is small.
+        """
+        R, pieces = self.latents_.shape[1], []
+        for rows in np.array_split(X, min(len(X), 1 + 2 * R * len(X) // INPUTS_AT_ONCE)):
+            inputs = np.c_[np.tile(rows, (2 * R, 1)), self.latents_.repeat(len(rows))]
+            epsilons = [np.tile(e[:, 0].repeat(len(rows), 0), (1, 2, 1)) for e in self.epsilons_]
+            layers = propagate(self.layers_, inputs, epsilons)[kept]
+            pairs = [np.reshape(moments, (2, 2, R, len(rows), -1)) for moments in layers]
+            pieces.append([(E.mean(0), V.mean(0) + E.var(0)) for E, V in pairs])
         return [tuple(np.concatenate(layer, axis=2)) for layer in zip(*pieces, strict=True)]
 
     def _draw_function(self, H: Array, rng: np.random.Generator) -> Array:
@@ -125,7 +153,7 @@ class LatentDeepGP(TrainedByAdam, LayerStack):
         from dgplab.deep.importance_weighted import ImportanceWeighted
 
         hidden, M, W = range(self.layers - 1), len(Z), recipe.width + 1
-        self.latents_ = spread_normals(self.components, 1, rng)
+        self.latents_ = prior_slices(self.components)
         self.epsilons_ = [spread_normals(self.components, W, rng) for _ in hidden]
         minibatches = Minibatches(len(X), recipe.batch_size, rng)
         inputs, targets = X.astype(recipe.dtype), Y.astype(recipe.dtype)
@@ -159,3 +187,24 @@ class LatentDeepGP(TrainedByAdam, LayerStack):
         ]
         allowance = recipe.allowance * Y.size
         return Plan(starts, batches, recipe.steps, recipe.learning_rate, allowance, recipe.race)
+
+
+def prior_slices(count: int) -> Array:
+    """[2, count]: mean ± standard deviation in each of `count` equally likely slices of N(0, 1)."""
+    edges = norm.ppf(np.linspace(0, 1, count + 1)).clip(-40, 40)
+    means = -count * np.diff(norm.pdf(edges))
+    sds = np.sqrt(1 - count * np.diff(edges * norm.pdf(edges)) - means**2)
+    return np.stack([means - sds, means + sds])
+
+
+def density_grid(dist: Mixture, y: ArrayLike) -> Array:
+    """Any model's density at every value of y for every row: [len(y), N], or [len(y), N, P]."""
+    values = as_table(y, "y")
+    if values.shape[1] > 1:
+        raise ValueError(f"y must be one list of values to try, not {values.shape[1]} columns.")
+    values = values.reshape(-1, *[1] * dist.means[0].ndim)
+    total = sum(
+        np.exp(-0.5 * np.minimum((values - mean) ** 2 / variance, 1000)) / np.sqrt(variance)
+        for mean, variance in zip(dist.means, dist.variances, strict=True)
+    )
+    return total / (len(dist.means) * np.sqrt(2 * np.pi))
