@@ -77,4 +77,27 @@ CSS = """<style>
   background: #9aa1ad1a; }
 .dgp-good { border-color: #0a9270; background: #0a92701a; }
 .dgp-bad { border-color: #d9580d; background: #d9580d1a; }
+
+/* Slides. lab-settings.json styles whatever is not a card. */
+body:not([data-jp-deck-mode]) .dgp-on-slides, .jp-Deck .dgp-off-slides,
+.jp-Deck .dgp-experiment > :is(.dgp-prompt, .dgp-option),
+.jp-Deck .dgp-card:not(.dgp-experiment) > .dgp-evidence { display: none; }
+.jp-Deck .dgp-card { border: 0; padding: 0; margin: 0; max-width: none; overflow: visible;
+  --jp-content-font-size1: 21px; --jp-widgets-font-size: 18px; --jp-ui-font-size1: 18px;
+  --jp-widgets-inline-height: 32px; }
+.jp-Deck .dgp-card :is(.widget-html-content, .widget-htmlmath-content) { line-height: 1.35; }
+.jp-Deck .dgp-revealed > .dgp-option { --jp-content-font-size1: 18px; }
+.jp-Deck .dgp-revealed > .dgp-option p { margin: 0; }
+.jp-Deck .dgp-picture { width: min(100%, 150vh); align-self: center; }
+.jp-Deck .dgp-picture + .widget-html { --jp-content-font-size1: 19px; }
+.jp-Deck .dgp-row .widget-slider { width: 365px; }
+.jp-Deck .dgp-row .widget-readout { min-width: 60px; max-width: 90px; }
+/* A hidden handle cannot take the focus, and with it the clicker's keys. Its child is the knob. */
+.jp-Deck .dgp-card .noUi-handle { visibility: hidden; }
+.jp-Deck .dgp-card .noUi-touch-area { visibility: visible; background: #0b6fb8; border-radius: 50%;
+  scale: 1.3; }
+.jp-Deck .dgp-card table { font-size: 16px; line-height: 1.25; }
+.jp-Deck .dgp-row { gap: 2px 14px; }
+.jp-Deck .dgp-option + .dgp-row { margin-top: 6px; }
+.jp-Deck .dgp-option > .widget-toggle-button { width: 40px; padding: 0; }
 </style>"""

@@ -1,3 +1,4 @@
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -7,18 +8,7 @@ import dgplab
 from dgpcourse.classroom import COLOURS, Axes, Button, Explorer, Panel, Slider
 from dgpcourse.lessons.common import draw_prediction
 from dgpcourse.lessons.sampling_deep_gps.figures import SPAN, X, curves, dyed_line, stretched
-
-BOXES = {  # label, place, colour
-    1: ("01\nGaussian\nprocesses", (0, 0.5), "data"),
-    2: ("02\nSampling\ndeep GPs", (1, 1), "mean"),
-    3: ("03\nSparse\nvariational GPs", (2, 1), "mean"),
-    4: ("04\nLearning\na step", (3, 1), "mean"),
-    9: ("09\nLinear\nmulti-fidelity", (1, 0), "high"),
-    10: ("10\nNonlinear\nmulti-fidelity", (2, 0), "high"),
-    11: ("11\nMulti-fidelity\nnetworks", (3, 0), "high"),
-    12: ("12\nSequential\ndesign", (4, 0), "high"),
-}
-ARROWS = ((1, 2), (2, 3), (3, 4), (1, 9), (9, 10), (10, 11), (11, 12))
+from dgpcourse.lessons.start_here.syllabus import LESSONS
 
 
 def first_look() -> Explorer:
@@ -38,20 +28,23 @@ def first_look() -> Explorer:
 
 
 def course_map() -> Explorer:
+    wide, tall = 0.39, 0.39  # half the size of a box
+
     def setup(ax: Any) -> None:
         ax.set_axis_off()
-        for label, place, colour in BOXES.values():
-            x, y = place
-            tint = to_rgba(COLOURS[colour], 0.12)
-            ax.fill_between([x - 0.39, x + 0.39], y - 0.38, y + 0.38, fc=tint, ec=COLOURS[colour])
-            ax.text(x, y, label, ha="center", va="center", linespacing=1.35)
-        for start, end in ARROWS:
-            (x0, y0), (x1, y1) = BOXES[start][1], BOXES[end][1]
-            arrow = {"arrowstyle": "-|>", "color": COLOURS["truth"]}
-            ax.annotate("", (x1 - 0.39, y1), (x0 + 0.39, y0), arrowprops=arrow)
+        arrow = {"arrowstyle": "-|>", "color": COLOURS["truth"], "shrinkA": 0, "shrinkB": 1}
+        for number, lesson in enumerate(LESSONS):
+            (x, y), colour = lesson.place, COLOURS[lesson.colour]
+            tint = to_rgba(colour, 0.12)
+            ax.fill_between([x - wide, x + wide], y - tall, y + tall, fc=tint, ec=colour)
+            ax.text(x, y + 0.22, f"{number:02}", ha="center", va="center", c=colour, weight="bold")
+            ax.text(x, y - 0.12, textwrap.fill(lesson.title, 15), ha="center", va="center", size=10)
+            for x0, y0 in (LESSONS[earlier].place for earlier in lesson.after):
+                dx, dy = (0, -tall) if x0 == x else (wide, 0.15 * (y - y0))
+                ax.annotate("", (x - dx, y - dy), (x0 + dx, y0 + dy), arrowprops=arrow)
 
-    frame = Axes(xlim=(-0.45, 4.45), ylim=(-0.45, 1.45), setup=setup)
-    return Explorer(lambda panel: None, frame, height=2.1)
+    frame = Axes(xlim=(-0.42, 5.42), ylim=(-0.42, 3.42), setup=setup)
+    return Explorer(lambda panel: None, frame, height=3.6)
 
 
 def colour_code() -> Explorer:

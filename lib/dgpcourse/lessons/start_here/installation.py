@@ -9,7 +9,7 @@ def check_setup() -> None:
     """Find each package without importing it, which is slow, and fit one small model."""
     missing = [name for name in NEEDED if not any(metadata.distributions(name=name))]
     if missing:
-        print(f"Missing: {', '.join(missing)}. Close JupyterLab, and run: python run.py lab")
+        print(f"Missing: {', '.join(missing)}. For the remedy, run: dgpcourse doctor")
         return
     x, y = dgplab.data.motorcycle()
     explained = dgplab.GP().fit(x, y).score(x, y)
