@@ -16,7 +16,7 @@ class ExactMultiFidelity(MultiFidelityRegressor):
     """The settings and the size limit of the models that are made of exact GPs."""
 
     max_rows = 2000
-    past_the_limit = "Keep a random part of the lowest level's rows, or use MFDeepGP."
+    past_the_limit = "Use MFDeepGP, up to 5,000 rows, or keep a random part of the lowest level."
 
     def __init__(
         self, *, average: bool = True, progress: bool = True, random_state: Seed = None

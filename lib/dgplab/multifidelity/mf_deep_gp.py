@@ -62,7 +62,7 @@ class MFDeepGP(TrainedByAdam, MultiFidelityRegressor):
     """
 
     max_rows = 5000
-    past_the_limit = "Fit a random subset of the lowest level's rows."
+    past_the_limit = "Keep a random part of the lowest level, or use DeepGP on the top level alone."
     steps: int
     learning_rate: float
     data_: tuple[LevelData, ...]

@@ -19,7 +19,7 @@ class TrainedInStages(Estimator):
     """
 
     max_rows = 5000
-    past_the_limit = "Fit it to a random subset of the lowest level's rows."
+    past_the_limit = "Keep a random part of the lowest level, or use DeepGP on the top level alone."
     progress: bool
     random_state: Seed
     done_: float
