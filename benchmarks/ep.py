@@ -4,6 +4,7 @@ usage: python -m benchmarks.ep FOLDER [--splits 0 1 2] [--sets boston concrete .
 
 FOLDER is as for `benchmarks.training`. Every model has 50 inducing points and otherwise its
 defaults. A cell is the mean test log-likelihood, with the RMSE in brackets, in the data's units.
+`DeepGP` is run on the first split alone.
 """
 
 import argparse
@@ -15,13 +16,16 @@ from dgplab import DeepGP, EPDeepGP, SparseGP, scores
 
 # Hernández-Lobato and Adams (2015), Table 1: test log-likelihood, the mean of twenty splits.
 PBP = {"boston": -2.574, "concrete": -3.161, "energy": -2.042, "kin8nm": 0.896, "power": -2.837}
-MODELS = (EPDeepGP, SparseGP, DeepGP)
 
 
 def measure(kind: type, folder: str, name: str, split: int) -> tuple[float, float]:
     X, y, X_test, y_test = load_split(folder, name, split)
     dist = kind(inducing=50, progress=False, random_state=split).fit(X, y).predict_dist(X_test)
     return scores.log_likelihood(dist, y_test), scores.rmse(dist, y_test)
+
+
+def cell(score: float, error: float) -> str:
+    return f"{score:.3f} ({error:.3g})"
 
 
 def main() -> None:
@@ -31,15 +35,16 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", choices=PBP, default=list(PBP))
     options = parser.parse_args()
 
-    print("| data |", " | ".join(f"`{kind.__name__}`" for kind in MODELS), "| published PBP |")
-    print("|---" * (len(MODELS) + 2) + "|")
+    print("| data | `EPDeepGP` | `SparseGP` | PBP | first split: `EPDeepGP` | `DeepGP` |")
+    print("|---" * 6 + "|")
     for name in options.sets:
-        means = [
-            np.mean([measure(kind, options.folder, name, split) for split in options.splits], 0)
-            for kind in MODELS
-        ]
-        cells = " | ".join(f"{score:.3f} ({error:.3g})" for score, error in means)
-        print(f"| {name} | {cells} | {PBP[name]:.3f} |", flush=True)
+        ep, sparse = (
+            np.array([measure(kind, options.folder, name, split) for split in options.splits])
+            for kind in (EPDeepGP, SparseGP)
+        )
+        vi = measure(DeepGP, options.folder, name, options.splits[0])
+        cells = [cell(*ep.mean(0)), cell(*sparse.mean(0)), PBP[name], cell(*ep[0]), cell(*vi)]
+        print("|", " | ".join(map(str, [name, *cells])), "|", flush=True)
 
 
 if __name__ == "__main__":
