@@ -122,6 +122,15 @@ def test_results_go_when_their_data_do(cards):
     assert list(analysis.table["x"]) == [1.234]
 
 
+def test_roles_carry_over_to_a_longer_file_but_not_to_a_new_fidelity(cards):
+    analysis, row = cards["Load"].analysis, "0,0,0,0,{},1\r\n"
+    analysis.read(awkward_file() + row.format(ORDER[1]).encode(), "more.csv")
+    assert "Using 25 rows" in page(cards["Choose"])
+    analysis.read(awkward_file() + row.format("middling").encode(), "more.csv")
+    assert analysis.data is None
+    assert "Choose the target" in page(cards["Choose"])
+
+
 def test_the_examples_script_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(script(lesson.Analysis()), {})

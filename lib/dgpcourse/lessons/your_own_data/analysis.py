@@ -47,6 +47,7 @@ class Analysis:
 
     def __init__(self) -> None:
         self._listeners: dict[tuple[object, Topic], Callable[[], None]] = {}
+        self.roles: dict[str, Any] = {}
         self.read(EXAMPLE)
 
     def listen(self, who: object, topic: Topic, action: Callable[[], None]) -> None:
@@ -64,7 +65,7 @@ class Analysis:
         return self.source is EXAMPLE and self.roles == ROLES
 
     def read(self, source: Source, name: str = "", **options: Any) -> None:
-        """Start again from a path, or from the bytes of the uploaded file `name`."""
+        """Load a path, or the bytes of the uploaded file `name`."""
         self.source, self.options = source, options
         self.name = name or os.fspath(source)  # type: ignore[arg-type]
         self.table: pd.DataFrame | None = None
@@ -73,7 +74,9 @@ class Analysis:
             self.table = read_table(source, **options, report=self.table_notes.append)
         except (ValueError, OSError) as error:
             self.table_notes = [str(error)]
-        self._set_roles(ROLES if source is EXAMPLE else {})
+        self._set_roles(ROLES if source is EXAMPLE else self.roles)
+        if self.data is None:  # the roles carry over only to a table that they still suit
+            self._set_roles({})
         self.announce("table", "data", "settings")
 
     def choose(self, **roles: Any) -> None:

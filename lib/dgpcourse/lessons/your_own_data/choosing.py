@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 import pandas as pd
 
 from dgpcourse.classroom.card import button, row, show, verbatim
@@ -105,6 +106,7 @@ class Choose(Step):
         return self.analysis.table is not None
 
     def build(self) -> list[widgets.Widget]:
+        assert self.analysis.table is not None
         self.table: pd.DataFrame = self.analysis.table
         roles, columns = self.analysis.roles, [(name, name) for name in self.table.columns]
         self.target = widgets.Dropdown(
@@ -186,5 +188,5 @@ class Choose(Step):
         if data is None:
             return notes
         order = self.analysis.roles.get("order", ())
-        levels = ", ".join(f"{(data.level == t).sum():,} at {name}" for t, name in enumerate(order))
+        levels = ", ".join(f"{np.sum(data.level == t):,} at {name}" for t, name in enumerate(order))
         return [f"Using {counted(len(data.y), 'row')}{': ' * bool(levels)}{levels}.", *notes]

@@ -36,7 +36,8 @@ def simulate(x: Array, mesh: str = "fine") -> float:
 
 
 def example_file(seed: int = 0) -> bytes:
-    rng, lines = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    lines: list[str] = []
     for mesh, count in RUNS.items():
         for x in qmc.scale(qmc.LatinHypercube(2, seed=rng).random(count), *BOUNDS.T).round(3):
             run = len(lines) + 1

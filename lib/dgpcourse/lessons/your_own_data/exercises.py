@@ -17,7 +17,7 @@ TARGET = "surplus heat"
 
 
 def held_out_scores(
-    model: Any, X: Array, y: Array, fold: Array, training: Function = np.logical_not
+    model: Any, X: Array, y: Array, fold: Array, *, training: Function = np.logical_not
 ) -> Array:
     scores = np.empty(len(y))
     for k in np.unique(fold):
@@ -119,7 +119,7 @@ def verify_mend(answer: Function) -> None:
 EXERCISES = {
     "held_out_scores": Exercise(
         matches(
-            lambda model, X, y, fold: held_out_scores(model, X, y, fold),
+            held_out_scores,
             fold_cases,
             {
                 "The model saw the rows that it was scored on. Fit it to the other folds only.": (

@@ -174,7 +174,8 @@ def calibration_frame() -> Axes:
 
 
 def draw_calibration(panel: Panel, coverage: Array, rows: int) -> None:
-    panel.band(100 * LEVELS, *100 * chance_band(rows), "guide", alpha=0.45, label="within chance")
+    low, high = 100 * chance_band(rows)
+    panel.band(100 * LEVELS, low, high, "guide", alpha=0.45, label="within chance")
     panel.line([0, 100], [0, 100], "truth", dashed=True, width=1.2, label="ideal")
     panel.line(100 * LEVELS, 100 * coverage, label="the model")
 
@@ -191,7 +192,7 @@ def draw_held_out(panel: Panel, comparison: Comparison, name: str) -> None:
 
 
 def opening() -> Explorer:
-    data, position = example_data(), np.linspace(*BOUNDS[0], 100)
+    data, position = example_data(), np.linspace(BOUNDS[0, 0], BOUNDS[0, 1], 100)
     line = pd.DataFrame(np.c_[position, np.ones_like(position)], columns=data.X.columns)
     truth = [simulate(x) for x in line.to_numpy()]
     models = [fit(model(random_state=0), *data) for model in (dgplab.GP, dgplab.AR1)]
