@@ -12,7 +12,7 @@ from dgplab.deep import deep_gplvm, mean_field_start
 from dgplab.deep.latent_deep_gp import MAX_IMPORTANCE_SAMPLES
 from dgplab.estimator import Estimator
 from dgplab.exact import inducing, priors, sparse_gp
-from dgplab.multifidelity import mf_deep_gp, mf_gp_ucb, mpinn
+from dgplab.multifidelity import chain, mf_deep_gp, mf_gp_ucb, mpinn
 from dgplab.multifidelity.estimator import MultiFidelityEstimator
 from dgplab.neural.network import MAX_WEIGHTS
 
@@ -48,6 +48,13 @@ def test_one_row_more_is_refused_with_the_models_that_the_page_names(name):
         assert (MODELS[other].max_rows or np.inf) > model.max_rows
 
 
+@pytest.mark.parametrize("name", ["AR1", "NARGP", "CoKriging"])
+def test_a_table_too_wide_for_its_rows_is_refused(name):
+    X = np.random.default_rng(0).random((2000, 101))
+    with pytest.raises(ValueError, match=r"101 columns.*MFDeepGP"):
+        MODELS[name]().fit(X, X[:, 0], np.arange(2000) % 2)
+
+
 @pytest.mark.parametrize(
     ("name", "quantity", "limit"),
     [
@@ -56,6 +63,7 @@ def test_one_row_more_is_refused_with_the_models_that_the_page_names(name):
         ("LatentDeepGP", "importance samples", MAX_IMPORTANCE_SAMPLES),
         ("MeanFieldDeepGP", "rows × inducing²", mean_field_start.MAX_WORK),
         ("DeepGPLVM", "latent dimensions", deep_gplvm.MAX_LATENT),
+        ("AR1", "rows² × columns", chain.MAX_GAPS),
         ("MFDeepGP", "inducing", mf_deep_gp.MAX_INDUCING),
         ("StackedNetwork", "weights", MAX_WEIGHTS),
         ("MPINN", "cells", mpinn.MAX_CELLS),

@@ -11,6 +11,8 @@ from dgplab.multifidelity.estimator import MultiFidelityRegressor
 from dgplab.multifidelity.pairs import Points
 from dgplab.runtime import progress_bar
 
+MAX_GAPS = 400_000_000  # rows² × columns: every pair's gap in every column is held, in 1.6 GB
+
 
 class ExactMultiFidelity(MultiFidelityRegressor):
     """The settings and the size limit of the models that are made of exact GPs."""
@@ -27,6 +29,12 @@ class ExactMultiFidelity(MultiFidelityRegressor):
 
     def _fit(self, Xs: list[Array], ys: list[Array]) -> None:
         require_choice((True, False), average=self.average)
+        rows, columns = sum(map(len, Xs)), Xs[0].shape[1]
+        if rows**2 * columns > MAX_GAPS:
+            raise ValueError(
+                f"X has {rows:,} rows and {columns:,} columns, and {type(self).__name__} takes "
+                f"rows² × columns of at most {MAX_GAPS:,}. {self.past_the_limit}"
+            )
         with progress_bar(type(self).__name__, None, self.progress) as bar:
             self._fit_levels(Xs, ys, generator(self.random_state), bar)
 

@@ -50,14 +50,16 @@ class Pairs:
     @cached_property
     def squared_gaps(self) -> Array:
         """(x_d − x'_d)², [D, K]."""
-        columns = zip(self.A.X.T, self.B.X.T, strict=True)
-        return np.array([(a[self.i] - b[self.j]) ** 2 for a, b in columns])
+        gaps = np.empty((self.A.X.shape[1], len(self.i)))
+        for gap, a, b in zip(gaps, self.A.X.T, self.B.X.T, strict=True):
+            gap[:] = (a[self.i] - b[self.j]) ** 2
+        return gaps
 
     @cached_property
     def x_product(self) -> Array:
         """xᵀx' / D."""
         columns = zip(self.A.X.T, self.B.X.T, strict=True)
-        return np.mean([a[self.i] * b[self.j] for a, b in columns], axis=0)
+        return sum(a[self.i] * b[self.j] for a, b in columns) / self.A.X.shape[1]
 
     @cached_property
     def f_covariance(self) -> Array:
