@@ -7,10 +7,11 @@ import platform
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 from textwrap import indent
+from typing import Any
 from unittest.mock import patch
 
 from dgpcourse.commands import packages, start
@@ -141,18 +142,33 @@ def downloads() -> str:
 
 def _fetch_all() -> tuple[list[str], list[str]]:
     """The paths of the files that are here, and why each of the others is not."""
-    from dgplab import data
     from dgplab.data.download import fetch
     from dgplab.runtime import progress_bar
 
-    loaders = [module.name for module in pkgutil.iter_modules(data.__path__, "dgplab.data.")]
-    sources = {source for name in loaders for source in getattr(import_module(name), "SOURCES", ())}
-    here, missing = [], []
+    sources, here, missing = data_sources(), [], []
     with progress_bar("data files", len(sources), show=sys.stdout.isatty()) as bar:
-        for source in sorted(sources):
+        for source in sources:
             try:
                 here.append(str(fetch(source)))
             except OSError as error:
                 missing.append(str(error))
             bar.update()
     return here, missing
+
+
+def data_sources() -> list[Any]:
+    """Every `Source` among the loaders' constants, alone or inside tuples and dicts."""
+    from dgplab import data
+    from dgplab.data.download import Source
+
+    def inside(value: object) -> Iterator[Source]:
+        if isinstance(value, Source):
+            yield value
+        elif isinstance(value, tuple | dict):
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from inside(item)
+
+    modules = pkgutil.iter_modules(data.__path__, "dgplab.data.")
+    names = [vars(import_module(module.name)) for module in modules]
+    constants = tuple(value for each in names for name, value in each.items() if name.isupper())
+    return sorted(set(inside(constants)))

@@ -19,7 +19,6 @@ FREESOLV = Source(
     "MobleyLab/FreeSolv/ff0961a3177863c8002e8487ff9718c513974138/database.txt",
     "2d13f095713bc39b85f85dd7b4e5483fbb12fc694bf253bb1d92a4c4d484f260",
 )
-SOURCES = (COFS, FREESOLV)
 COF_COLUMNS = (
     *("pore_diameter", "void_fraction", "surface_area", "crystal_density"),
     *("B", "O", "C", "H", "Si", "N", "S", "P", "halogens", "metals"),  # shares of the atoms

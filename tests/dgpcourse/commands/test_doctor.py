@@ -1,9 +1,9 @@
 import hashlib
 import json
+import re
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -11,10 +11,6 @@ import pytest
 from dgpcourse.commands import cli, doctor, packages
 from dgplab import data
 from dgplab.data.download import Source
-
-LOADERS = [
-    import_module(f"dgplab.data.{path.stem}") for path in Path(data.__path__[0]).glob("[a-z]*.py")
-]
 
 
 @pytest.fixture
@@ -70,18 +66,16 @@ def test_a_tensorflow_that_dies_does_not_take_the_doctor_with_it(tmp_path, monke
         doctor.models()
 
 
-def test_every_loader_lists_its_downloads():
-    listed = {source for loader in LOADERS for source in getattr(loader, "SOURCES", ())}
-    named = {v for loader in LOADERS for v in vars(loader).values() if isinstance(v, Source)}
-    assert named
-    assert named <= listed
+def test_every_file_that_a_loader_pins_is_found():
+    files = [path for path in Path(data.__path__[0]).iterdir() if path.is_file()]
+    pinned = {h for path in files for h in re.findall(r"\b[0-9a-f]{64}\b", path.read_text("utf-8"))}
+    assert {source.sha256 for source in doctor.data_sources()} == pinned != set()
 
 
 @pytest.mark.usefixtures("without_tensorflow")
 def test_fetching_fills_the_cache_and_carries_on_past_a_failure(tmp_path, monkeypatch, capsys):
     sources = [Source(name, hashlib.sha256(name.encode()).hexdigest()) for name in "abc"]
-    for loader in LOADERS:
-        monkeypatch.setattr(loader, "SOURCES", sources, raising=False)
+    monkeypatch.setattr(doctor, "data_sources", lambda: sources)
     for name in "bc":
         (tmp_path / name).write_text(name)
     monkeypatch.setenv("DGPLAB_CACHE", str(tmp_path / "cache"))
