@@ -41,10 +41,12 @@ class Site:
         self.root, self.lessons = root, {lesson.name: lesson for lesson in find_lessons(root)}
         self.pages: dict[str, Page] = {}
         self.files = {"site.css": (files(__package__) / "site.css").read_bytes()}
+        readme = (root / "README.md").read_text(encoding="utf-8")
+        manual = sorted(f"docs/{path.name}" for path in (root / "docs").glob("*.md"))
         self.sources = [
             "README.md",
             *(f"{tab}/{name}.ipynb" for name in self.lessons for tab in TABS),
-            *(f"docs/{path.name}" for path in sorted((root / "docs").glob("*.md"))),
+            *sorted(manual, key=lambda page: (page not in readme, readme.rfind(page))),
         ]
         for source in self.sources:  # which grows, as links are found
             try:
