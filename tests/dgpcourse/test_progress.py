@@ -174,9 +174,18 @@ def test_released_progress_opens_and_travels(store):
     assert [card.comparison.value.count(f"<td>{mark}") for mark in "✓↻"] == [1, 1]
 
 
-def test_one_damaged_record_is_named_and_the_rest_still_show(store):
+def test_restoring_never_replaces_a_record_of_a_newer_dgplab(store):
+    store.mkdir()
+    (store / "quiz.a.b.json").write_text('{"format": 2, "value": 1}')
+    with pytest.raises(ValueError, match="newer dgplab"):
+        progress.merge(PASSED | {"quiz.a.b": {"right": True, "chosen": []}})
+    assert [path.read_text() for path in store.iterdir()] == ['{"format": 2, "value": 1}']
+
+
+@pytest.mark.parametrize("damage", ["{", '{"format": 1, "value": 3}'])
+def test_one_damaged_record_is_named_and_the_rest_still_show(store, damage):
     progress.merge(PASSED)
-    (store / "quiz.start_here.variance.json").write_text("{")
+    (store / "quiz.start_here.variance.json").write_text(damage)
     card = ProgressCard()
     assert "quiz.start_here.variance.json is damaged" in card.message.value
     assert "Start here | ●" in card.text

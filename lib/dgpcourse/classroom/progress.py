@@ -20,7 +20,7 @@ from jupyter_core.paths import jupyter_data_dir
 
 FOLDER_VARIABLE = "DGPCOURSE_PROGRESS"
 FORMAT = 1
-MAX_BYTES = 1_000_000  # the whole course fills a twentieth of this
+MAX_BYTES = 1_000_000
 
 _LISTS_OF_TEXT = {"exercise": set(), "quiz": {"chosen"}, "card": {"true"}}
 _NAME = re.compile(rf"({'|'.join(_LISTS_OF_TEXT)})(\.\w{{1,80}}){{2}}", re.ASCII)
@@ -48,7 +48,7 @@ def recall(name: str) -> Any:
         record = json.loads(path.read_bytes())
         newer, value = record["format"] > FORMAT, record["value"]
     except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{path} is damaged. Delete it, and answer again.") from error
+        raise _damaged(path) from error
     if newer:
         raise ValueError(f"{path} was written by a newer dgplab. Upgrade dgplab to read it.")
     return value
@@ -60,7 +60,9 @@ def records() -> tuple[dict[str, Any], list[str]]:
     for path in sorted(_folder().glob("*.json")):
         if _NAME.fullmatch(path.stem):
             try:
-                found[path.stem] = recall(path.stem)
+                if not _in_shape(path.stem, value := recall(path.stem)):
+                    raise _damaged(path)
+                found[path.stem] = value
             except (ValueError, OSError) as error:
                 complaints.append(str(error))
     return found, complaints
@@ -106,11 +108,17 @@ def unpack(data: bytes) -> dict[str, Any]:
 
 def merge(found: Mapping[str, Any]) -> int:
     """Add what is missing, and right answers in place of wrong ones. Returns how many."""
-    here = {name: recall(name) for name in found}
-    news = [n for n in found if here[n] is None or found[n]["right"] > here[n]["right"]]
+    here, _ = records()
+    news = [n for n in found if n not in here or found[n]["right"] > here[n]["right"]]
+    for name in news:
+        recall(name)  # which raises, before anything is written, rather than let one be replaced
     for name in news:
         remember(name, found[name])
     return len(news)
+
+
+def _damaged(path: Path) -> ValueError:
+    return ValueError(f"{path} is damaged. Delete it, and answer again.")
 
 
 def _in_shape(name: str, value: Any) -> bool:
