@@ -24,7 +24,7 @@ class Start(NamedTuple):
 
 # None suits all data, so they race. The hidden layers of the first two warp x, as DeepGP's do.
 BOLD = Start(0.1, (0.8, 5.0), (1.2, 5.0), noise=0.01, follows_y=0.0)
-GENTLE = Start(2e-5, (0.7, 10.0), (0.7, 5.0), noise=0.01, follows_y=0.0)
+GENTLE = Start(1e-5, (0.7, 10.0), (0.7, 5.0), noise=0.01, follows_y=0.0)
 BRANCHING = Start(0.1, (0.8, 0.15), (1.2, 2.0), noise=0.1, follows_y=0.5)  # cuts w into pieces
 INTRICATE = Start(0.1, (0.25, 0.3), (1.2, 2.0), noise=0.03, follows_y=0.9, encoder_gain=4.0)
 
@@ -45,16 +45,18 @@ class Recipe(NamedTuple):
     def for_data(cls, rows: int, columns: int) -> Self:
         # Only in few dimensions can the inducing points resolve fine detail along w.
         narrow, small, large = columns <= 3, rows <= 200, rows > 1000
+        starts = (GENTLE if small else INTRICATE, BRANCHING, BOLD) if narrow else (BOLD, GENTLE)
+        detailed = INTRICATE in starts
         return cls(
             width=min(columns, 30),
             steps=(1600 if large else 1000) if narrow or small else (2200 if large else 1500),
             dtype=np.float64 if small else np.float32,
             jitter=1e-6 if small else 1e-5,
-            starts=(INTRICATE, BRANCHING, BOLD) if narrow else (BOLD, GENTLE),
-            race=0.2 if narrow else 0.3,
-            allowance=0.02 if narrow else 0.04,
+            starts=starts,
+            race=0.2 if detailed else 0.3,
+            allowance=0.02 if detailed else 0.04,
             learning_rate=0.03 if large and not narrow else 0.02,
-            natural_step=0.1 if narrow and not small else 0.3,
+            natural_step=0.1 if detailed else 0.3,
         )
 
 
