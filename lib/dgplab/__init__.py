@@ -5,6 +5,10 @@ Importing this package does not import TensorFlow; fitting a deep model does.
 
 from dgplab import data, scores
 from dgplab.deep.deep_gp import DeepGP
+from dgplab.deep.deep_gplvm import DeepGPLVM
+from dgplab.deep.ep_deep_gp import EPDeepGP
+from dgplab.deep.latent_deep_gp import LatentDeepGP
+from dgplab.deep.mean_field_deep_gp import MeanFieldDeepGP
 from dgplab.exact.gp import GP
 from dgplab.exact.kernels import Kernel
 from dgplab.exact.priors import DeepPrior
@@ -19,6 +23,11 @@ from dgplab.multifidelity.mf_gp_ucb import MFGPUCB
 from dgplab.multifidelity.mpinn import MPINN
 from dgplab.multifidelity.nargp import NARGP
 from dgplab.multifidelity.stacked_network import StackedNetwork
+from dgplab.neural.backpropagation import PBPNetwork
+from dgplab.neural.dropout import DropoutNetwork
+from dgplab.neural.hamiltonian import HMCNetwork
+from dgplab.neural.langevin import SGLDNetwork
+from dgplab.neural.variational import VariationalNetwork
 from dgplab.saving import load
 
 __all__ = [
@@ -30,13 +39,22 @@ __all__ = [
     "CoKriging",
     "CompositeNetwork",
     "DeepGP",
+    "DeepGPLVM",
     "DeepPrior",
+    "DropoutNetwork",
+    "EPDeepGP",
+    "HMCNetwork",
     "Kernel",
+    "LatentDeepGP",
     "MFDeepGP",
+    "MeanFieldDeepGP",
     "Mixture",
+    "PBPNetwork",
+    "SGLDNetwork",
     "SparseGP",
     "StackedNetwork",
     "TopLevelKFold",
+    "VariationalNetwork",
     "data",
     "load",
     "scores",

@@ -16,6 +16,14 @@ MODELS = [
     dgplab.GP(random_state=0),
     dgplab.SparseGP(inducing=12, random_state=0),
     dgplab.DeepGP(inducing=12, steps=40, random_state=0),
+    dgplab.EPDeepGP(inducing=12, steps=40, random_state=0),
+    dgplab.MeanFieldDeepGP(inducing=12, steps=40, random_state=0),
+    dgplab.LatentDeepGP(inducing=12, steps=40, random_state=0),
+    dgplab.PBPNetwork(steps=40, random_state=0),
+    dgplab.DropoutNetwork(steps=40, random_state=0),
+    dgplab.VariationalNetwork(steps=40, random_state=0),
+    dgplab.SGLDNetwork(steps=40, random_state=0),
+    dgplab.HMCNetwork(steps=40, random_state=0),
 ]
 X = np.arange(20.0)[:, None]
 Y = np.array([0.0, 3, 8, 9, 11, 8, 7, 2, 0, -5, -7, -10, -9, -9, -5, -3, 2, 5, 9, 10])
@@ -135,7 +143,7 @@ def test_a_bad_setting_is_named(setting):
             model.set_params(**setting).fit(X, Y)
 
 
-@pytest.mark.parametrize("model", MODELS[1:], ids=str)
+@pytest.mark.parametrize("model", [m for m in MODELS if "inducing" in m.get_params()], ids=str)
 def test_spare_inducing_points_are_dropped(model):
     fitted = clone(model).set_params(inducing=500).fit(np.tile(X, (2, 1)), np.tile(Y, 2))
     layer = fitted.layers_[0] if hasattr(fitted, "layers_") else fitted.layer_
