@@ -11,6 +11,7 @@ import ipywidgets as widgets
 from dgpcourse.classroom.card import Card, Tone, button, note, row, show, verbatim
 from dgpcourse.classroom.explorer import Explorer
 from dgpcourse.classroom.judging import Function, Mistake, Wrong, describe_error
+from dgpcourse.classroom.progress import remember_pass
 
 Status = Literal["not attempted", "raised", "wrong", "mistake", "right"]
 SOLUTIONS_FILE = "solutions.json"
@@ -115,4 +116,7 @@ class Checker:
             known = ", ".join(map(repr, self.exercises))
             raise ValueError(f"This lesson has no exercise {name!r}. It has {known}.")
         solutions = json.loads(self.solutions_path.read_bytes())
-        return Verdict(name, self.exercises[name], answer, solutions[name])
+        verdict = Verdict(name, self.exercises[name], answer, solutions[name])
+        if verdict.status == "right":
+            remember_pass(self, name)
+        return verdict
