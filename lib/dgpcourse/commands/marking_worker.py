@@ -29,7 +29,8 @@ def run(job: dict[str, Any], tell: Callable[..., None]) -> None:
     Checker.__call__ = lambda *_, **__: None  # type: ignore  # the notebook's own checks
     shell = Shell.instance(config=Config(HistoryManager={"enabled": False}))
     sys.path.append("")  # for the learner's own modules
-    waiting, latest, hanging = dict(job["answers"]), {}, set()
+    waiting, hanging = dict(job["answers"]), set()
+    latest: dict[str, object] = {}
 
     def judge(name: str, when: str) -> None:
         step = f"{name}:{when}"
