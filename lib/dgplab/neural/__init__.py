@@ -1,1 +1,1 @@
-"""Small neural networks, and how they are trained."""
+"""Small neural networks: tanh ones for the multi-fidelity models, and five Bayesian baselines."""

@@ -54,7 +54,7 @@ def _filter(
     means = [W / np.sqrt(W.shape[1] + 1) for W in random_weights(sizes, rng)]
     priors = [np.full_like(M, PRIOR / (PRIOR - 1)) for M in means]
     gamma = np.full(Y.shape[1], PRIOR)
-    belief = {"means": means, "variances": priors, "a": gamma, "b": gamma}
+    belief: dict[str, Any] = {"means": means, "variances": priors, "a": gamma, "b": gamma}
     order = Minibatches(len(X), 1, rng)
     for step in range(steps):
         rows = order.take(ROWS_A_STEP)  # [ROWS_A_STEP, 1]

@@ -76,7 +76,7 @@ class SquaredError:
         from dgplab.deep.backend import tf
 
         first, *later = (tf.cast(W, tf.float32) for W in params)
-        rates = np.tile(np.float32(RATES), 2)[:, None, None]
+        rates = np.array(RATES * 2, np.float32)[:, None, None]
         h = affine(batch["X"], first, tf)  # [networks, batch size, width]
         for W, uniforms in zip(later, batch["uniforms"], strict=True):
             h = affine(relu(h, tf) * tf.cast(uniforms >= rates, tf.float32), W, tf)
