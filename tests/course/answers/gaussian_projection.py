@@ -39,6 +39,18 @@ def uncentred(*case):
     return E, V + E**2
 
 
+def narrowed(by):
+    def answer(mu, v, Z, scale):
+        averages = np.array([psi1(mu, v, (z + Z) / 2, scale / by) for z in Z])
+        return np.exp(-((Z[:, None] - Z) ** 2) / (4 * scale**2)) * averages
+
+    return answer
+
+
+def inner_product(psi1, psi2, K, m, S):
+    return moments(psi1, psi2, K, m, S + m @ m - np.outer(m, m))
+
+
 RIGHT = {
     "psi1": psi1,
     "psi2": psi2,
@@ -55,9 +67,12 @@ WRONG = {
     "psi2": [
         (lambda *case: np.outer(psi1(*case), psi1(*case)), "product of their means"),
         (lambda *case: psi1(*case) ** 2, "shape"),
+        (narrowed(1), "narrower"),
+        (narrowed(2), "halves"),
     ],
     "projected_moments": [
         (uncentred, "Subtract"),
+        (inner_product, "is a number"),
         (lambda psi1, psi2, K, m, S: moments(psi1, psi2, K, m, 0 * S), "doubt about"),
     ],
     "monte_carlo": [

@@ -6,7 +6,7 @@ import pytest
 import dgplab
 from dgpcourse.lessons.your_own_data import EXAMPLE, logged_runs, simulate
 from dgpcourse.lessons.your_own_data.example import BOUNDS, example_data, example_file
-from dgpcourse.lessons.your_own_data.figures import chance_band
+from dgpcourse.lessons.your_own_data.figures import LEVELS, chance_band
 from dgplab.multifidelity.next_run import next_run
 from dgplab.validation import compare, fit
 
@@ -54,6 +54,18 @@ def test_copies_flatter_the_score(seed):
         compare(models("GP"), np.tile(X, (n, 1)), np.tile(y, n)).table().loc["GP"] for n in (1, 2)
     )
     assert twice["log-likelihood"] > once["log-likelihood"] + 1
+
+
+def test_on_the_example_the_gp_is_within_its_margin_but_overconfident():
+    comparison = compare(models("GP", "NARGP"), *example_data())
+    lead, margin = comparison.gap("NARGP", "GP")
+    assert 0 < lead < margin
+    below = comparison.held_out["GP"].coverage(LEVELS) < chance_band(15)[0]
+    assert below.mean() > 1 / 3
+
+
+def test_at_the_usual_costs_the_example_asks_for_a_coarse_run():
+    assert next_run(*example_data(), costs=[1, 64]).level == 0
 
 
 def test_chance_allows_from_4_to_11_of_15_rows():

@@ -29,6 +29,13 @@ def psi2(mu: float, v: float, Z: Array, lengthscale: float) -> Array:
     return psi_statistics(Kernel(lengthscale), Z, mu, v).second_summed()
 
 
+def _narrowed(mu: float, v: float, Z: Array, lengthscale: float, *, by: float) -> Array:
+    """ψ₂, if a product of two bumps were `by` times narrower than one."""
+    midpoints = (Z[:, None] + Z).ravel() / 2
+    averages = psi1(mu, v, midpoints, lengthscale / by).reshape(len(Z), -1)
+    return Kernel(np.sqrt(2) * lengthscale)(Z) * averages
+
+
 def psi_cases() -> list[tuple[float, float, Array, float]]:
     Z = np.array([-1.0, 0.2, 0.5, 2.0])
     return [(0.0, 3.0, np.array([0.0, 2.0]), 1.0), (0.4, 0.3, Z, 0.7), (-1.0, 0.0, Z, 2.0)]
@@ -68,7 +75,8 @@ def moments(
     psi1: Array, psi2: Array, K: Array, m: Array, S: Array, *, slip: str = ""
 ) -> tuple[float, float]:
     inverse = np.linalg.inv(K)
-    second = {"no mean": S, "no S": np.outer(m, m)}.get(slip, S + np.outer(m, m))
+    slipped = {"no mean": S, "no S": np.outer(m, m), "inner": S + m @ m}
+    second = slipped.get(slip, S + np.outer(m, m))
     C = inverse @ second @ inverse - (slip != "no prior") * inverse
     E = psi1 @ inverse @ m
     trace = np.trace(C * psi2 if slip == "elementwise" else C @ psi2)
@@ -185,10 +193,9 @@ EXERCISES = {
                     psi2(mu, v, Z, scale) / Kernel(np.sqrt(2) * scale)(Z)
                 ),
                 "The product is a *narrower* bump: its lengthscale is $\\ell/\\sqrt2$, not "
-                "$\\ell$.": lambda mu, v, Z, scale: (
-                    Kernel(np.sqrt(2) * scale)(Z)
-                    * psi1(mu, v, (Z[:, None] + Z).ravel() / 2, scale).reshape(len(Z), -1)
-                ),
+                "$\\ell$.": partial(_narrowed, by=1),
+                "It is $\\ell^2$ that halves, so the lengthscale is $\\ell/\\sqrt2$, not "
+                "$\\ell/2$.": partial(_narrowed, by=2),
             },
         ),
         hints=[
@@ -210,6 +217,9 @@ EXERCISES = {
                 "That is the mean of $f^2$. Subtract $E^2$.": partial(moments, slip="no square"),
                 "$C$ needs $mm^\\top$ as well as $S$: `np.outer(m, m)`.": partial(
                     moments, slip="no mean"
+                ),
+                "`m` is flat, so `m @ m.T` is a number. Use `np.outer(m, m)`.": partial(
+                    moments, slip="inner"
                 ),
                 "$C$ needs $S$, the doubt about $u$.": partial(moments, slip="no S"),
                 "$C$ ends with $-K^{-1}$, the variance that knowing $u$ would remove.": partial(

@@ -151,9 +151,9 @@ def layer_after_layer() -> Explorer:
     return Explorer(
         draw,
         Axes("The truth, and the Gaussian passed on", "layer $j$", "$h_j$", (-0.1, 7), (-5, 5)),
-        Axes("KL(truth ‖ message)", "layer $j$", "nats", (-0.6, 6.6), (0, 1.5)),
+        Axes("KL(truth ‖ message)", "layer $j$", "nats", (-0.6, 6.6), (0, 2)),
         widths=(2.2, 1),
-        bend=Slider("bend", 0.0, 1.0, 0.5, step=0.02),
+        bend=Slider("bend", 0.0, 0.7, 0.5, step=0.02),
         sd=Slider("input sd", 0.1, 1.2, 0.7, step=0.02),
         seed=Button("New layers"),
     )

@@ -26,27 +26,26 @@ QUESTIONS = {
         ),
     ),
     "cliff": Question(
-        "A wide Gaussian input is centred on a cliff between two plateaus. Where does the "
-        "output's probability go?",
+        "In the opening picture, a wide input on the cliff came out as two peaks. You keep it "
+        "centred there, but make it far narrower than the cliff. What comes out?",
         right(
-            "Into two peaks, one at the height of each plateau.",
-            "A level stretch sends many inputs to one height. The cliff spreads the few that hit "
-            "it thinly over all the heights between.",
+            "Very nearly a Gaussian, halfway up the cliff.",
+            "From close up the cliff is a straight line, which only shifts and stretches a "
+            "Gaussian. The two peaks came from the plateaus, which this input never reaches.",
         ),
         wrong(
-            "Into one peak halfway up, where the likeliest input lands.",
-            "The likeliest input does land there, but its neighbours are flung far apart. Density "
-            "is divided by the slope.",
+            "The same two peaks, but each of them narrower.",
+            "The peaks were made by the plateaus, which send many inputs to one height. A narrow "
+            "input never gets that far.",
         ),
         wrong(
-            "Into a Gaussian, since a GP's outputs are Gaussian.",
-            "They are Gaussian at a *known* input. Averaged over an unknown one they are a "
-            "mixture.",
+            "A spike, whose width shrinks to nothing with the input's.",
+            "Even at a known input the GP has its own doubt, $V(h)$.",
         ),
         wrong(
-            "Evenly over all the heights that the cliff passes.",
-            "That would need a straight ramp and an evenly spread input. Here the plateaus catch "
-            "most of it.",
+            "An even spread over all the heights that the cliff passes.",
+            "That would need an input spread evenly over the whole cliff. This one visits only "
+            "its middle.",
         ),
     ),
     "blur": Question(
