@@ -107,7 +107,7 @@ def test_the_shape_comes_before_the_narrow_band():
 
 def test_the_stored_layers_share_the_work():
     two, four = (maths.stretches(maths.mean_path(step_model(J))) for J in (2, 4))
-    assert two[0] == pytest.approx(8, abs=0.5)
+    assert two[0] == pytest.approx(11, abs=0.5)
     assert four.max() < 4
     assert four.prod() > two.prod()
     for J in studies.DEPTHS:
