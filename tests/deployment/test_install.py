@@ -97,5 +97,5 @@ def test_repo2docker_accepts_the_repository(clone, tmp_path):
     user = ["--user-id=1000", "--user-name=learner"]
     dockerfile = run("repo2docker", "--no-build", *user, clone, env=shell)
     assert "environment.yml" in dockerfile
-    assert "py-3.11" in dockerfile
+    assert "environment-2epy-2d3-2e11" in dockerfile  # its lock for Python 3.11, escaped
     assert "postBuild" in dockerfile
