@@ -53,6 +53,11 @@ def test_controls_work_on_a_slide_and_leave_the_clicker_working(lab):
         slide.get_by_role("button", name="Reveal").click()
         expect(slide.locator(".dgp-good")).to_contain_text("It is even.")
         click_to(page, 3)
+
+        page.keyboard.press("Escape")
+        expect(slide).to_have_count(0)
+        page.locator('.jp-NotebookPanel-toolbar [data-command="deck:toggle"]').click()
+        expect(slide).to_contain_text("The end")
         click_to(page, 0, "Home")
 
 
