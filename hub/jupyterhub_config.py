@@ -11,7 +11,7 @@ from pathlib import Path
 from jupyterhub.spawner import SpawnException
 
 from dgpcourse.commands.cli import DEFAULT_FOLDER
-from dgpcourse.commands.start import FIRST_PAGE
+from dgpcourse.commands.start import FIRST_PAGE, LARGE_UPLOADS
 
 c = get_config()  # noqa: F821
 SCRIPTS = Path(sys.executable).parent
@@ -37,6 +37,7 @@ c.Spawner.notebook_dir = DEFAULT_FOLDER
 c.Spawner.default_url = FIRST_PAGE
 c.Spawner.http_timeout = 300  # a whole room logs in at once
 c.Spawner.args = [
+    LARGE_UPLOADS,
     # Otherwise any account on the machine could listen to a kernel's output.
     "--MappingKernelManager.transport_encryption=required",
     # Free the kernels of a browser that was closed half an hour ago.

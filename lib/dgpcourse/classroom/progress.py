@@ -27,12 +27,12 @@ _NAME = re.compile(rf"({'|'.join(_LISTS_OF_TEXT)})(\.\w{{1,80}}){{2}}", re.ASCII
 _LESSON = re.compile(r"dgpcourse\.lessons\.(\w+)")
 
 
-def _folder() -> Path:
+def records_folder() -> Path:
     return Path(os.environ.get(FOLDER_VARIABLE) or Path(jupyter_data_dir(), "dgpcourse"))
 
 
 def remember(name: str, value: Any) -> None:
-    folder = _folder()
+    folder = records_folder()
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=folder, suffix=".part", delete=False) as draft:
         json.dump({"format": FORMAT, "value": value}, draft)
@@ -41,7 +41,7 @@ def remember(name: str, value: Any) -> None:
 
 def recall(name: str) -> Any:
     """The value that was last remembered under `name`, or None."""
-    path = _folder() / f"{name}.json"
+    path = records_folder() / f"{name}.json"
     if not path.exists():
         return None
     try:
@@ -57,7 +57,7 @@ def recall(name: str) -> Any:
 def records() -> tuple[dict[str, Any], list[str]]:
     """Every record that can be read, by name, and a complaint for each that cannot."""
     found, complaints = {}, []
-    for path in sorted(_folder().glob("*.json")):
+    for path in sorted(records_folder().glob("*.json")):
         if _NAME.fullmatch(path.stem):
             try:
                 if not _in_shape(path.stem, value := recall(path.stem)):

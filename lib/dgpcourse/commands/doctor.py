@@ -95,16 +95,16 @@ def jupyterlab() -> str:
 
 
 def progress() -> str:
-    from dgpcourse.classroom.progress import FOLDER_VARIABLE, _folder
+    from dgpcourse.classroom.progress import FOLDER_VARIABLE, records_folder
 
     try:
-        _folder().mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=_folder()).close()
+        records_folder().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=records_folder()).close()
     except OSError as error:
         raise Fault(
             f"Progress cannot be saved: {error}\nSet {FOLDER_VARIABLE} to a folder of your own."
         ) from error
-    return f"Progress is kept in {_folder()}."
+    return f"Progress is kept in {records_folder()}."
 
 
 def models() -> str:

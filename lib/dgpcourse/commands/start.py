@@ -10,6 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 FOLDERS = ("course", "exercises", "solutions")
+# Past its own 10 MiB Jupyter drops an upload in silence, before a lesson can say that it is too big.
+MESSAGE_BYTES = 200_000_000
+# As key=value, the number would arrive as text.
+LARGE_UPLOADS = f"--ServerApp.tornado_settings={{'websocket_max_message_size': {MESSAGE_BYTES}}}"
 FIRST_PAGE = "/lab/tree/course/00_start_here.ipynb"
 RECORD = ".dgpcourse.json"
 FORMAT = 1
@@ -87,6 +91,7 @@ def launch(folder: Path, options: Sequence[str] = ()) -> None:
     settings = [
         f"--LabApp.default_url={FIRST_PAGE}",
         "--MappingKernelManager.transport_encryption=auto",
+        LARGE_UPLOADS,
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
         settings.append("--allow-root")

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -116,14 +116,23 @@ class TrainedByLBFGS(Trained):
 
     def _run(self, *arguments: Any) -> tuple[int, Iterator[dict[str, Any]]]:
         search = self._search(*arguments)
-        return search.steps, _record(search)
+        return search.steps, record_steps(search)
 
 
 def _snapshot_steps(steps: int) -> set[int]:
     return set(np.geomspace(1, steps, SNAPSHOTS).round().astype(int).tolist())
 
 
-def _record(search: "LBFGS") -> Iterator[dict[str, Any]]:
+class Search(Protocol):
+    """At most `steps` steps, each giving its named terms and the fitted attributes."""
+
+    @property
+    def steps(self) -> int: ...
+
+    def __iter__(self) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]: ...
+
+
+def record_steps(search: Search) -> Iterator[dict[str, Any]]:
     """The fitted attributes after each step. Any step may be the last, so it is a snapshot too."""
     marks = _snapshot_steps(search.steps)
     history: dict[str, Array] = {}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dgplab.arrays import Array, Seed, require_counts
-from dgplab.deep.training import Minibatches, Trained, TrainedByAdam, _record
+from dgplab.deep.training import Minibatches, Trained, TrainedByAdam, record_steps
 from dgplab.estimator import Regressor
 from dgplab.neural.relu import Weights, outputs
 
@@ -114,7 +114,7 @@ class Stepwise:
         return self.results
 
     def recorded(self) -> tuple[int, Iterator[dict[str, Any]]]:
-        return self.steps, _record(self)  # type: ignore[arg-type]
+        return self.steps, record_steps(self)
 
 
 def log_normal(error: Any, variance: Any, xp: Any = np) -> Any:
