@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from dgpcourse.classroom import Quiz, progress
 from dgpcourse.lessons import start_here
 from dgpcourse.lessons.start_here import ProgressCard
+from dgpcourse.lessons.start_here.exercises import log_density
 from dgpcourse.lessons.start_here.syllabus import LESSONS as SYLLABUS
 from tests.course.lessons import LESSONS
 
@@ -61,10 +62,11 @@ def test_a_learners_own_quiz_is_not_recorded():
 def test_a_pass_is_recorded_unless_the_worked_solutions_made_it(tmp_path, monkeypatch):
     (tmp_path / "solutions").mkdir()
     monkeypatch.chdir(tmp_path / "solutions")
-    progress.remember_pass(start_here.check, "log_density")
-    assert "Start here | ○" in ProgressCard().text
+    start_here.check("log_density", log_density)
     monkeypatch.chdir(tmp_path)
-    progress.remember_pass(start_here.check, "log_density")
+    start_here.check("log_density", lambda y, mean, variance: y)
+    assert "Start here | ○" in ProgressCard().text
+    start_here.check("log_density", log_density)
     assert "Start here | ●" in ProgressCard().text
 
 
