@@ -144,7 +144,7 @@ class EP:
                 "A cavity has a negative variance, so EP has no evidence here. "
                 "Start again with more damping."
             )
-        each = self.problem.tilt(cavities).log_z + log_normaliser(cavities) - phi_q
+        each: Array = self.problem.tilt(cavities).log_z + log_normaliser(cavities) - phi_q
         return float(phi_q - log_normaliser(self.problem.prior) + each.sum())
 
 
@@ -190,7 +190,7 @@ class TiedEP:
     def climb(self) -> Self:
         """The nearest peak of the energy, which is what `EPDeepGP` seeks (Bui et al., 2016)."""
 
-        def at(point: Array) -> Self:
+        def at(point: Array) -> Any:
             return self.from_q(self.problem, natural(point[0], np.exp(point[1])))
 
         mean, variance = moments(self.q)
