@@ -79,7 +79,7 @@ class DeepGPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TrainedByLBFG
         hidden_noise: float | str = 0.01,
         scale: str = "columns",
         kernel: str = "squared_exponential",
-        steps: int = 800,
+        steps: int = 500,
         components: int = 30,
         progress: bool = True,
         random_state: Seed = None,

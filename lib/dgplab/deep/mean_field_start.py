@@ -111,9 +111,11 @@ def _own_units(q: Params) -> Params:
 
 def _layer_units(layer: Params, outputs: Array, held: bool) -> Params:
     N, M, inverse = len(outputs), len(layer["Z"]), np.abs(inverse_lengthscale(layer))
+    # With many rows, lengthscales that outrun the latent means settle on a lower bound.
+    pace = np.interp(N, [300, 1000], [0.3, 0.12])
     return {
         "Z": 0.12 * np.sqrt(M / N) / np.maximum(inverse, 0.2),
-        "relevance": 0.3 / np.sqrt(N) * np.hypot(inverse, 0.03) / np.hypot(inverse, KNEE),
+        "relevance": pace / np.sqrt(N) * np.hypot(inverse, 0.03) / np.hypot(inverse, KNEE),
         "log_variance": 0.0 if held else 1 / np.sqrt(N),
         "log_noise": 0.0 if held else np.sqrt(2 / outputs.size),
     }
