@@ -36,10 +36,11 @@ class Run(NamedTuple):
         return self.trace[self.trace[:, 1] >= bound, 0].min(initial=np.inf)
 
 
-def fit_ours(Y: Array) -> Run:
+def fit_ours(Y: Array, steps: int) -> Run:
     import dgplab.deep.mean_field  # noqa: F401  (loads TensorFlow before the clock starts)
 
-    model, began = DeepGPLVM(latent=LATENT, inducing=INDUCING, random_state=0), time.perf_counter()
+    model = DeepGPLVM(latent=LATENT, inducing=INDUCING, steps=steps, random_state=0)
+    began = time.perf_counter()
     trace = [(time.perf_counter() - began, m.history_["elbo"][-1]) for m in model.training(Y)]
     return Run(np.array(trace), model.latent_.mean[:, model.ranking_[:2]])
 
@@ -79,7 +80,8 @@ def in_new_process(*call: Any) -> Run:
 def compare(rows: int, steps: int, seconds: float) -> str:
     readings, regimes = (values[:rows] for values in dgplab.data.oil_flow())
     Y = Scaling.of(readings).standardise(readings)
-    theirs, ours = in_new_process(fit_gpflow, Y, steps, seconds), in_new_process(fit_ours, Y)
+    theirs = in_new_process(fit_gpflow, Y, steps, seconds)
+    ours = in_new_process(fit_ours, Y, steps)
     target = theirs.trace[-1, 1] - SLACK * len(Y)
     slow, quick = theirs.seconds_to(target), ours.seconds_to(target)
     ends = [
@@ -96,8 +98,8 @@ def compare(rows: int, steps: int, seconds: float) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[100, 1000])
-    parser.add_argument("--steps", type=int, default=1000, help="the most that GPflow may take")
-    parser.add_argument("--seconds", type=float, default=80, help="likewise, at each size")
+    parser.add_argument("--steps", type=int, default=1000, help="the most that either may take")
+    parser.add_argument("--seconds", type=float, default=80, help="GPflow's limit at each size")
     settings = parser.parse_args()
     print(
         "| rows | target bound | GPflow's time | our time | ratio | GPflow's last bound "
