@@ -14,6 +14,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from dgpcourse.classroom import notebooks
+from dgpcourse.commands.start import LARGE_UPLOADS
 
 ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -110,6 +111,7 @@ def jupyterlab():
         options = [
             *("--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1"),
             *(f"--port={port}", "--port-retries=0", "--LabApp.extension_manager=readonly"),
+            LARGE_UPLOADS,
         ]
         with Path(scratch, "log").open("w+") as log:
             server = subprocess.Popen(

@@ -1,6 +1,5 @@
 """The course as a learner meets it. Pictures of each stage go to screenshots/."""
 
-import os
 import re
 
 import nbformat
@@ -9,18 +8,9 @@ from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
 from dgpcourse.classroom import notebooks
-from tests.browser.lab import CHROMIUM, ROOT, jupyterlab
+from tests.browser.lab import ROOT
 
 LESSON = "04_step_function_warping.ipynb"
-
-
-@pytest.fixture(scope="module")
-def lab():
-    if CHROMIUM is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("The browser tests need `chromium` on the PATH.")
-    with jupyterlab() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,10 @@
 """Lesson 14 with a learner's own file, from the upload to the next point to simulate."""
 
-import os
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 import dgplab
-from tests.browser.lab import CHROMIUM, jupyterlab
 
 INPUTS = ["$x$ or $y$", "<b>width</b>"]
 
@@ -21,15 +18,6 @@ def semicolon_file():
     lines = ["Läufe;;;", "", f"{';'.join(INPUTS)};Gitter;Fluss", *rows, "0,5;0,5;fein;"]
     content = "\r\n".join(lines).encode("utf-8-sig")
     return {"name": "läufe.csv", "mimeType": "text/csv", "buffer": content}
-
-
-@pytest.fixture(scope="module")
-def lab():
-    if CHROMIUM is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("The browser tests need `chromium` on the PATH.")
-    with jupyterlab() as running:
-        yield running
 
 
 def press(card, name):
@@ -80,3 +68,15 @@ def test_upload_compare_save_and_get_the_next_point(lab):
         notebook.screenshot("own-data-next")
         expect(notebook.cell("lesson.Code")).to_contain_text("read_table('läufe.csv')")
         notebook.screenshot("own-data-code")
+
+
+def test_an_upload_past_the_limit_is_refused_and_the_next_one_works(lab):
+    large = {"name": "large.csv", "mimeType": "text/csv", "buffer": b"x,y\n" + b"1,2\n" * 3_000_000}
+    with lab.notebook("course/14_your_own_data.ipynb") as notebook:
+        notebook.run_all()
+        card = notebook.cell("lesson.Load")
+        for file, reply in ((large, "10 MB"), (semicolon_file(), "has 33 rows")):
+            with notebook.page.expect_file_chooser() as chooser:
+                card.get_by_role("button", name="Upload").click()
+            chooser.value.set_files(file)
+            expect(card.locator(".dgp-note").filter(has_text=reply)).to_be_visible()
