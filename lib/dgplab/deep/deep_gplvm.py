@@ -101,7 +101,7 @@ class DeepGPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TrainedByLBFG
         """Learn from a table [N, P]. `y` is ignored."""
         return self._learn(X, y)
 
-    def training(self, X: ArrayLike, y: Any = None) -> Iterator[Self]:  # type: ignore[override]
+    def training(self, X: ArrayLike, y: Any = None) -> Iterator[Self]:
         """`fit` as a loop: yields the model, ready to use, after every step."""
         return super().training(X, y)
 
@@ -143,7 +143,7 @@ class DeepGPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TrainedByLBFG
         q = self._place(X, views, "views")[0]
         return Mixture(q.mean[None], q.variance[None])
 
-    def score(self, X: ArrayLike, y: object = None) -> float:  # type: ignore[override]
+    def score(self, X: ArrayLike, y: object = None) -> float:
         """A lower bound on the mean log-density of new rows, in their own units."""
         return float(self._place(X, None, "views")[1].mean() - np.log(self.x_scaling_.scale).sum())
 

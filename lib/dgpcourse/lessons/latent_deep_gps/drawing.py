@@ -33,7 +33,8 @@ def digit_frame(title: str = "", across: int = 1, down: int = 1) -> Axes:
 def draw_map(panel: Panel, W: Array) -> None:
     """The training digits at latent positions W [N, 2], coloured by their unseen labels."""
     for k in range(CLASSES):
-        panel.points(*W[digits().labels == k].T, SERIES[k], size=16, alpha=0.85, label=f"digit {k}")
+        w1, w2 = W[digits().labels == k].T
+        panel.points(w1, w2, SERIES[k], size=16, alpha=0.85, label=f"digit {k}")
 
 
 def draw_digit(

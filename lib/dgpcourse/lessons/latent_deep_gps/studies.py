@@ -45,7 +45,7 @@ def pca(seed: int = 0) -> PCA:
 
 def gplvm(**settings: Any) -> DeepGPLVM:
     usual = {"latent": 2, "inducing": 30, "scale": "views", "steps": STEPS, "random_state": 0}
-    return DeepGPLVM(progress=False, **usual | settings)
+    return DeepGPLVM(progress=False).set_params(**usual | settings)
 
 
 SETTINGS: dict[str, dict[str, Any]] = {
