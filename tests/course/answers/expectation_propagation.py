@@ -38,6 +38,7 @@ RIGHT = {
 WRONG = {
     "cavity": [
         (lambda m, v, site: (1 / v - site[0], m / v - site[1]), "natural parameters"),
+        (lambda m, v, site: (m / v - site[1], 1 / v - site[0]), "shift and precision"),
         (lambda m, v, site: cavity(m, v, -site), "multiplied"),
         (lambda m, v, site: (m - site[1], v - site[0]), "wrong value"),
     ],

@@ -81,6 +81,15 @@ def test_stochastic_ep_has_the_right_width_and_the_energys_peak_is_too_wide(seed
     assert sds[2] > 3 * sd
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_energys_peak_adds_the_scatter_of_the_tilted_means_to_the_variance(seed):
+    problem = Clutter.simulate(40, random_state=seed)
+    peak = TiedEP.start(problem).climb()
+    _, means, variances = problem.tilt(peak.q - peak.site)
+    expected = means.mean(), variances.mean() + means.var()
+    np.testing.assert_allclose(moments(peak.q), expected, rtol=1e-4)
+
+
 def test_the_energy_can_exceed_the_evidence():
     peak = TiedEP.start(ONE_CROWD).climb()
     found = energy(peak.site, ONE_CROWD.prior, 8, log_z_of(ONE_CROWD))

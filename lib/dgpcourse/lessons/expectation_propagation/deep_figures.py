@@ -46,7 +46,11 @@ def epoch_by_epoch() -> Explorer:
         second.points(np.interp(STEP[0], x, hidden.mean), STEP[1], size=7)
         _draw_gaussian(both, x, last.mean, last.variance + then.noise_variance_, "mean", "both")
         both.points(*STEP, size=7, label="data")
-        return f"After {step:,} steps, the noise σ is {np.sqrt(then.noise_variance_):.3f}."
+        reach = 1.96 * np.sqrt(last.variance + then.noise_variance_)
+        return (
+            f"After {step:,} steps, the noise σ is {np.sqrt(then.noise_variance_):.3f}. The "
+            f"prediction's band is widest at x = {x[reach.argmax()]:z.2f}: ±{reach.max():.2f}."
+        )
 
     return Explorer(
         draw,

@@ -153,6 +153,8 @@ EXERCISES = {
             {
                 "Those are the cavity's natural parameters. Turn them back into a mean and a "
                 "variance.": lambda m, v, site: tuple(natural(m, v) - site),
+                "Those are the cavity's shift and precision. Its mean is the shift over the "
+                "precision.": lambda m, v, site: tuple(natural(m, v) - site)[::-1],
                 "You multiplied by the site. To divide by it, subtract.": (
                     lambda m, v, site: cavity(m, v, -site)
                 ),
@@ -202,7 +204,7 @@ EXERCISES = {
             phi,
             phi_cases,
             {
-                "The formula is right, but a large determinant underflows to zero. Add the "
+                "The formula is right, but so small a determinant underflows to zero. Add the "
                 "logarithms of a Cholesky factor's diagonal.": lambda m, S: (
                     0.5 * (np.log(np.linalg.det(S)) + m @ np.linalg.solve(S, m))
                 ),

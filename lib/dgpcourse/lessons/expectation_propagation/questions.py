@@ -27,7 +27,7 @@ QUESTIONS = {
     ),
     "widening": Question(
         "The cavity is fairly sure that $\\theta$ is near 2. The next reading is 6, which is "
-        "about as likely to be clutter as not. How wide will the new $q$ be?",
+        "probably clutter, but may not be. How wide will the new $q$ be?",
         right(
             "Wider than the cavity: the site has a negative precision.",
             "The tilted distribution mixes 'stay at 2' with 'move towards 6', and the doubt "

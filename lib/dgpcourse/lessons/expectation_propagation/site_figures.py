@@ -151,17 +151,19 @@ def saddle() -> Explorer:
         problem = Clutter([-gap / 2, gap / 2], share=0)
         exact = exact_log_evidence(problem)
         excess = evidence_surface(problem, totals, differences[:, None]) - exact
-        surface.contours(totals, differences, excess, [0.25, 0.5, 1, 2, 3], "mean")
-        surface.contours(totals, differences, excess, [-3, -2, -1, -0.5, -0.25], "rival")
+        surface.contours(totals, differences, excess, [0.25, 0.5, 1, 2, 3], "mean", label="higher")
+        surface.contours(
+            totals, differences, excess, [-3, -2, -1, -0.5, -0.25], "rival", label="lower"
+        )
         surface.hline(0, "hidden", width=2, label="equal sites")
         surface.points(0, gap, "data", size=50, label="EP's answer")
         for panel in (across, up):
             panel.hline(0)
         tied = evidence_surface(problem, totals, np.zeros(1)) - exact
         across.line(totals, tied, "hidden")
-        across.line(totals, evidence_surface(problem, totals, np.array(gap)) - exact, "rival")
+        across.line(totals, evidence_surface(problem, totals, np.array(gap)) - exact, "data")
         across.points(0, 0, size=50)
-        up.line(differences, excess[:, len(totals) // 2], "mean")
+        up.line(differences, excess[:, len(totals) // 2], "data", label="a cut through it")
         up.points(0, tied.max(), "hidden", size=50)
         up.points(gap, 0, size=50)
         return (
