@@ -26,6 +26,8 @@ def positions(widget):
     """The trait that a control moves, and its two ends or, for a choice, every value."""
     if isinstance(widget, widgets.Checkbox):
         return "value", [True, False]
+    if isinstance(widget, widgets.Text):
+        return "value", ["", "far too long to be one word", "<b>$é", "Hi"]
     if isinstance(widget, widgets.FloatLogSlider):
         return "value", [widget.base**widget.min, widget.base**widget.max]
     if isinstance(widget, widgets.SelectionSlider):

@@ -1,7 +1,7 @@
 """Explorers, quizzes and exercise checks. Nothing here knows any GP mathematics."""
 
 from dgpcourse.classroom.check import Checker, Exercise
-from dgpcourse.classroom.controls import Button, Choice, Slider, Task, Toggle
+from dgpcourse.classroom.controls import Button, Choice, Slider, Task, Text, Toggle
 from dgpcourse.classroom.explorer import Explorer
 from dgpcourse.classroom.judging import Mistake, Wrong, compare, expect_close, matches
 from dgpcourse.classroom.panel import Axes, Panel
@@ -25,6 +25,7 @@ __all__ = [
     "Slider",
     "Stored",
     "Task",
+    "Text",
     "Toggle",
     "Wrong",
     "compare",

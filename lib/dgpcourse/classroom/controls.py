@@ -93,6 +93,13 @@ class Toggle(Control):
         self.widget = widgets.Checkbox(value=value, description=label, indent=False)
 
 
+class Text(Control):
+    """A short line that the learner types. Its value changes at every key."""
+
+    def __init__(self, label: str, value: str = "") -> None:
+        self.widget = widgets.Text(value=value, description=label, layout={"width": "220px"})
+
+
 class Button(Control):
     """Its value counts the presses, which makes a handy seed.
 
