@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 FIRST_NOISE = 0.01  # of the standardised data
 HELD_STEPS = 60  # free from the start, the noise would rise to explain everything
 STAGE_ENDS, LATER_STAGES = (20, HELD_STEPS, 120, 200), 100
-ENOUGH = 1e-6  # nats for each number in the data, at each step
+ENOUGH = 1e-9  # nats for each number, at each step: the bound crawls before a dimension goes off
 MAX_WORK = 50_000_000  # rows × inducing²
 Params = dict[str, Any]
 
