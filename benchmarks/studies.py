@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[1]
 TABLES = ROOT / "lib/dgpcourse/lessons/model_comparison/tables"
 FITS = ROOT / ".studies_cache"
 UCI_CAPS = Caps(train_rows=2000, test_rows=300, seconds=5)
+BATCH = 200  # at DeepGP's usual 1,000, the cap can end before its noise level has settled
 
 
 def sparse_gps() -> dict[str, Any]:
@@ -46,13 +47,13 @@ def classic_models() -> dict[str, Any]:
     return (
         sparse_gps()
         | ep_deep_gps(widths=(1, 2, 3), counts=(50, 100))
-        | {"DGP": dgplab.DeepGP()}
+        | {"DGP": dgplab.DeepGP(batch_size=BATCH)}
         | {f"{name}-{n}": model(layers=n) for name, model in networks.items() for n in (1, 2)}
     )
 
 
 def latent_models() -> dict[str, Any]:
-    return {"GP": dgplab.SparseGP(), "DGP": dgplab.DeepGP()} | {
+    return {"GP": dgplab.SparseGP(), "DGP": dgplab.DeepGP(batch_size=BATCH)} | {
         f"{name} {bound}": dgplab.LatentDeepGP(layers=layers, importance_samples=samples)
         for name, layers in (("LV-GP", 1), ("LV-DGP", 2))
         for bound, samples in (("VI", 1), ("IW", 5))

@@ -11,8 +11,8 @@ from dgplab.study.time_cap import fit_within
 PIT_BINS = 20
 PARTS = 10
 MEASURES = (
-    *("status", "log_likelihood", "rmse", "coverage", "steps", "seconds", "cut_off"),
-    *("pit", "parts", "error"),
+    *("status", "log_likelihood", "rmse", "coverage", "steps", "steps_wanted"),
+    *("seconds", "cut_off", "pit", "parts", "error"),
 )
 
 
@@ -34,6 +34,7 @@ def measure(model: Any, split: Split, seconds: float | None) -> dict[str, Any]:
         "rmse": scores.rmse(dist, split.y_test),
         "coverage": float(np.mean(np.abs(pit - 0.5) <= 0.475)),  # of the central 95% interval
         "steps": getattr(fit.model, "steps_", None),
+        "steps_wanted": fit.steps_wanted,
         "seconds": fit.seconds,
         "cut_off": fit.cut_off,
         "pit": np.histogram(pit.clip(0, 1), PIT_BINS, (0, 1))[0].tolist(),

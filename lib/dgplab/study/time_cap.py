@@ -17,13 +17,14 @@ from dgplab.arrays import require_positive
 AIM = 0.93  # of the cap, since the pace is only an estimate
 REHEARSAL = 0.05  # of the cap: a difference in time that is long enough to measure
 TICK = 0.016  # seconds: the coarsest CPU clock, which is Windows's
-_AFFORDABLE: dict[str, int] = {}  # steps; the splits of a data set need one rehearsal between them
+_REHEARSED: dict[str, tuple[int, int]] = {}  # so that a data set's splits share one rehearsal
 
 
 class TimedFit(NamedTuple):
     model: Any
     seconds: float
     cut_off: bool  # the clock stopped it before its last step
+    steps_wanted: int | None = None  # the most that it would take with no cap
 
 
 def require_stoppable(model: Any) -> None:
@@ -45,18 +46,19 @@ def fit_within(model: Any, X: ArrayLike, y: ArrayLike, seconds: float | None) ->
         start = process_time()
         fitted = clone(model).fit_until(X, y, lambda: process_time() - start > seconds)
         spent = process_time() - start
-        return TimedFit(fitted, spent, spent > seconds)
+        return TimedFit(fitted, spent, spent > seconds, model.steps)
 
     settings = model.get_params() | {"random_state": None}
     key = repr((type(model), settings, shape(X), seconds))
-    if key not in _AFFORDABLE:
-        _AFFORDABLE[key] = _affordable_steps(model, X, y, seconds)
-    return _train(model, X, y, _AFFORDABLE[key], seconds)
+    if key not in _REHEARSED:
+        wanted = next(clone(model).training(X, y)).planned_steps_
+        _REHEARSED[key] = wanted, _affordable_steps(model, X, y, wanted, seconds)
+    wanted, affordable = _REHEARSED[key]
+    return _train(model, X, y, affordable, seconds)._replace(steps_wanted=wanted)
 
 
-def _affordable_steps(model: Any, X: ArrayLike, y: ArrayLike, seconds: float) -> int:
+def _affordable_steps(model: Any, X: ArrayLike, y: ArrayLike, wanted: int, seconds: float) -> int:
     """Whole short runs are timed, as the pace can change within a run. Set-up cancels out."""
-    wanted = next(clone(model).training(X, y)).planned_steps_
     short = _train(model, X, y, min(10, wanted), seconds)
     while True:
         steps = short.model.steps_

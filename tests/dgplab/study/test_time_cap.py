@@ -35,15 +35,15 @@ class Plodder(BaseEstimator):
 @pytest.fixture(autouse=True)
 def counter(monkeypatch):
     monkeypatch.setattr(time_cap, "process_time", lambda: CLOCK.now)
-    monkeypatch.setattr(time_cap, "_AFFORDABLE", {})
+    monkeypatch.setattr(time_cap, "_REHEARSED", {})
 
 
 @given(st.floats(0.002, 0.2))
 def test_the_schedule_is_finished_and_most_of_the_time_is_used(pace):
     CLOCK.traced = False
-    time_cap._AFFORDABLE.clear()
+    time_cap._REHEARSED.clear()
     fit = fit_within(Plodder(pace=pace), X, Y, 5)
-    assert fit.model.steps_ == fit.model.planned_steps_
+    assert fit.model.steps_ == fit.model.planned_steps_ < fit.steps_wanted == 5000
     assert 4.25 < fit.seconds <= 5
     assert not fit.cut_off
 

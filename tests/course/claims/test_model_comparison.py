@@ -1,0 +1,174 @@
+"""What lesson 13's prose says, held against the stored tables and over several seeds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from dgpcourse.lessons.model_comparison import drawing, leak, networks, reports, results
+from dgpcourse.lessons.model_comparison.results import NETWORKS, Estimate, scores
+from dgplab.study import critical_difference, rank
+from dgplab.study.ranks import nemenyi_q
+
+
+def pit(data, model):
+    fits = results.table("classic")
+    counts = fits[(fits.data == data) & (fits.model == model)].pit.sum()
+    return counts / counts.sum()
+
+
+def assert_only_the_samplers_notice_the_gap(bands):
+    def at(x, curve):
+        return np.interp(x, networks.GRID, curve)
+
+    widths = {name: upper - lower for name, (_, lower, upper) in bands.items()}
+    growth = {name: at(0, widths[name]) / at([-2, 2], widths[name]).mean() for name in widths}
+    assert [name for name in networks.METHODS if growth[name] > 1.25] == ["SGLD", "HMC"]
+    assert at(2, widths["PBP"]) > 2 * at(2, widths["GP"])
+    for name in networks.METHODS:
+        assert bands[name][2][-1] < networks.wave(4.0)
+        assert bands[name][0][-1] < bands["GP"][0][-1] - 0.5
+
+
+def test_the_stored_networks():
+    assert_only_the_samplers_notice_the_gap(networks.BANDS())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2])
+def test_networks_on_other_data(seed):
+    assert_only_the_samplers_notice_the_gap(networks.bands(seed))
+
+
+def test_who_leads_on_which_set():
+    table = scores("classic")
+    leads = table.sub(table["GP M=100"], axis=0)
+    deep = ["DGP", "EP W=3 M=50", "EP W=3 M=100", *(net for net in NETWORKS if net.endswith("2"))]
+    assert leads.loc["kin8nm", deep].min() > 0.1
+    assert np.ptp(leads.loc["protein"].to_numpy()) < 0.25
+    assert leads.loc["naval"].drop(["GP M=50", "GP M=100"]).max() < -2
+    assert table.idxmax(axis=1).nunique() > 2
+
+
+def test_whom_the_clock_hurts():
+    shares = results.share_of_run("classic").loc[["kin8nm", "naval", "protein"]].mean()
+    hardest = shares.nsmallest(4)
+    assert set(hardest.index) == {"HMC-2", *(f"EP W={width} M=100" for width in (1, 2, 3))}
+    assert hardest.between(0.15, 0.35).all()
+
+
+@pytest.mark.parametrize("study", ["classic", "latents", "photovoltaics"])
+def test_the_cap_was_kept(study):
+    fits = results.table(study).query("status == 'done'")
+    assert (fits.seconds < 1.25 * fits.seconds_cap).all()
+
+
+def test_the_variance_of_a_gap_between_ranks():
+    ranks = np.random.default_rng(0).random((100_000, 7)).argsort(axis=1)
+    assert np.var(ranks[:, 0] - ranks[:, 1]) == pytest.approx(7 * 8 / 6, rel=0.02)
+    assert [round(nemenyi_q(k), 2) for k in (2, 5, 10)] == [1.96, 2.73, 3.16]
+    assert critical_difference(12, 9) > critical_difference(2, 9)
+
+
+def test_nine_sets_cannot_order_nineteen_models():
+    ranking = rank(scores("classic"))
+    assert 9 < critical_difference(19, 9) < 10
+    assert np.mean(ranking.average - ranking.average.min() < ranking.critical_difference) > 0.5
+
+
+def test_a_bar_joins_each_longest_run():
+    assert drawing.cliques(np.array([1.0, 2, 2.5, 3.2, 6]), 1.5) == [(0, 2), (1, 3)]
+
+
+@pytest.mark.parametrize("model", ["GP M=100", "DGP"])
+def test_protein_is_covered_but_lopsided(model):
+    fits = results.table("classic").query("data == 'protein' and model == @model")
+    assert fits.coverage.mean() == pytest.approx(0.95, abs=0.025)
+    shares = pit("protein", model)
+    assert shares[3:9].sum() > 0.36  # of an expected 0.3
+    assert shares[11:17].sum() < 0.26
+
+
+def test_naval_is_a_hump():
+    levels, covered = drawing.calibration_curve(pit("naval", "DGP"))
+    assert np.interp(0.5, levels, covered) > 0.75
+
+
+def test_what_the_named_sets_need():
+    assert results.gain("protein", "LV-GP IW").low > results.gain("protein", "DGP").high
+    assert results.need("kin8nm") == "depth"
+    assert results.marks()["winered"] == "†‡"
+    assert results.marks()["protein"] == results.marks()["kin8nm"] == ""
+    assert results.table("latents").query("data == 'challenger'").test_rows.max() == 2
+
+
+def test_the_latent_input_on_protein_and_wine():
+    assert results.gain("protein", "LV-GP IW").value == pytest.approx(1 / 3, abs=0.08)
+    assert abs(results.gain("protein", "DGP").value) < 0.05
+    assert results.gain("kin8nm", "LV-GP IW").value < 0
+    assert results.need("winered") == "latents"
+    errors = scores("latents", "rmse").loc["winered"]
+    assert errors["LV-GP IW"] > 0.99 * errors["GP"]
+
+
+def test_the_cap_is_hard_on_importance_weighting_and_hardest_on_two_layers():
+    steps, shares = scores("latents", "steps"), results.share_of_run("latents").median()
+    for name in ("LV-GP", "LV-DGP"):
+        assert 0.35 < (steps[f"{name} IW"] / steps[f"{name} VI"]).median() < 0.65
+    assert shares.idxmin() == "LV-DGP IW"
+    assert shares.min() < 0.3
+    assert results.gain("kin8nm", "LV-DGP IW").high < 0
+
+
+def test_depth_pays_on_the_molecules():
+    means = scores("photovoltaics").iloc[0]
+    deep = means.index.str.startswith("EP")
+    assert means[deep].min() > means[~deep].max() + 0.25
+    assert results.share_of_run("photovoltaics").filter(like="GP").to_numpy().max() < 0.7
+
+
+def test_with_nine_sets_the_interval_drops_the_two_extremes():
+    assert results.median_of(np.array([5.0, 1, 9, 3, 7, 2, 8, 4, 6])) == (5, 2, 8)
+
+
+def test_the_interval_of_a_mean_equals_scipy():
+    gains = np.array([0.3, -0.1, 0.25, 0.4])
+    expected = stats.ttest_1samp(gains, 0).confidence_interval()
+    np.testing.assert_allclose(results.mean_of(gains)[1:], expected)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [(0.1, 2, "reproduced"), (-0.1, 2, "undecided"), (-2, -0.1, "reversed")],
+)
+def test_a_verdict_follows_its_interval(low, high, verdict):
+    assert reports.Finding("", "", Estimate((low + high) / 2, low, high)).verdict == verdict
+
+
+def test_a_failed_fit_counts_as_a_loss(monkeypatch):
+    table = pd.DataFrame({"a": [np.nan, np.nan, *[1.0] * 7], "b": 0.0})
+    monkeypatch.setattr(reports, "scores", lambda _: table)
+    finding = reports.across_sets("", "", [("a", "b")])
+    assert (finding.evidence, finding.verdict) == ("7 of 9 sets", "undecided")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_copies_inflate_the_score_and_spoil_the_model(seed):
+    rng = np.random.default_rng(seed)
+    leaky, honest = rng.permutation(240), 5 * rng.permutation(48)
+    _, claimed, poor = leak.fit_and_score(leaky[60:], leaky[:60], seed)
+    _, reported, fresh = leak.fit_and_score(honest[12:], honest[:12], seed)
+    assert claimed > poor + 5
+    assert fresh > poor + 0.5
+    assert reported == pytest.approx(fresh, abs=0.6)
+
+
+def test_counting_splits_finds_differences_that_are_not_there():
+    rng = np.random.default_rng(1)
+    studies = rng.normal(size=(500, 9, 1, 5)) + rng.normal(0, 0.5, (500, 9, 20, 5))
+
+    def false_alarms(tables):
+        return np.mean([np.ptp(r.average) > r.critical_difference for r in map(rank, tables)])
+
+    assert false_alarms(studies.mean(axis=2)) < 0.065
+    assert false_alarms(studies.reshape(500, -1, 5)) > 0.9
