@@ -111,6 +111,13 @@ def test_the_halves_share_some_dimensions_and_predict_each_other(seed):
         assert rmse(guess, hidden) < rmse(Y.mean(axis=0)[HALVES[view]], hidden)
 
 
+def test_the_dimensions_that_the_lesson_names():
+    top, bottom = fitted("halves", 0).relevance_
+    assert min(*top[:3], *bottom[:3]) > 0.05
+    for own, other, private in [(top, bottom, [5, 10, 12]), (bottom, top, [4, 6, 11])]:
+        assert list(np.flatnonzero((own > 0.02) & (other < 1e-3)) + 1) == private
+
+
 @each_seed
 def test_four_inducing_points_stop_early_and_call_half_of_it_noise(seed):
     model = fitted("colleague", seed)

@@ -23,6 +23,7 @@ from dgplab.exact.mean_field import Gaussians, kl_to_prior
 from dgplab.neighbours import neighbour_errors
 
 TILES = 9  # digits along each side of an atlas
+TILE_OUTLINE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) * REACH[1] / TILES
 ROW = np.array([0.9, -0.3])
 LATENTS = np.linspace(-5, 5, 601)
 HALF_COLOURS = ("high", "low")
@@ -81,9 +82,9 @@ def walk() -> Explorer:
     ) -> None:
         draw_map(where, maps[model].W)
         atlas.image(atlases[model], (0, INK), "Greys", smooth=False)
-        for panel in (where, atlas):
-            panel.points(w1, w2, "white", size=230, marker="X")
-            panel.points(w1, w2, "rival", size=120, marker="X")
+        where.points(w1, w2, "white", size=230, marker="X")
+        where.points(w1, w2, "rival", size=120, marker="X")
+        atlas.paths([TILE_OUTLINE + np.array([w1, w2])], "rival")
         draw_digit(decoded, maps[model].decode(np.array([[w1, w2]])))
 
     start = np.median(maps["GP-LVM"].W[digits().labels == 3], axis=0).round(1)

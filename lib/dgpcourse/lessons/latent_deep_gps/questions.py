@@ -28,7 +28,7 @@ QUESTIONS = {
         "Training is free to choose each row's variance $v$. Why does it not set $v = 0$, and pin "
         "every row to its best place?",
         right(
-            "The KL term contains $-\\frac12 \\log v$, which grows without limit.",
+            "The KL of $w$ would grow without limit as $q$ narrowed to a point.",
             "Each halving of the standard deviation costs another $\\log 2$ nats, while the fit "
             "gains less and less.",
         ),
