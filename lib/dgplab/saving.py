@@ -69,7 +69,7 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
         return value
     if isinstance(value, np.random.Generator | np.random.RandomState):
         return None  # a generator passed as random_state is spent; the fit itself is kept
-    if isinstance(value, list):
+    if isinstance(value, list | range):
         return [_encode(item, arrays) for item in value]
     if isinstance(value, tuple):
         return {"tuple": _encode(list(value), arrays)}

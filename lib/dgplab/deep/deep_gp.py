@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from dgplab.arrays import (
     Array,
@@ -16,11 +15,8 @@ from dgplab.arrays import (
 from dgplab.deep.recipe import BOLD_ALLOWANCE, Recipe, starting_point
 from dgplab.deep.stack import LayerStack, propagate, spread_normals
 from dgplab.deep.training import Minibatches, Plan, TrainedByAdam, cooling
-from dgplab.estimator import as_mixture, drop_single_output
 from dgplab.exact.inducing import choose_inducing
 from dgplab.exact.kernels import FAMILIES
-from dgplab.mixture import Mixture
-from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
 
@@ -71,19 +67,8 @@ class DeepGP(TrainedByAdam, LayerStack):
         self.progress = progress
         self.random_state = random_state
 
-    def layer_dists(self, X: ArrayLike) -> list[Mixture]:
-        """The distribution of each layer's values at X, with no observation noise.
-
-        Hidden layers are in standardised units, and the last is in the units of y.
-        """
-        inputs = self._standardised(X)
-        with one_blas_thread():
-            *hidden, last = propagate(self.layers_, inputs, self.epsilons_)
-        inner = [Mixture(*map(drop_single_output, moments)) for moments in hidden]
-        return [*inner, as_mixture(*last, self.y_scaling_)]
-
-    def _components(self, X: Array) -> tuple[Array, Array]:
-        return propagate(self.layers_, X, self.epsilons_)[-1]
+    def _propagate(self, X: Array) -> list[tuple[Array, Array]]:
+        return propagate(self.layers_, X, self.epsilons_)
 
     def _recipe(self, X: Array) -> Recipe:
         sizes = given(width=self.width, steps=self.steps, batch_size=self.batch_size)

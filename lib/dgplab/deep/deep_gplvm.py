@@ -1,7 +1,5 @@
 """A deep GP whose input is not observed. Its objective is in `mean_field.py`."""
 
-import copy
-import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -182,12 +180,6 @@ class DeepGPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TrainedByLBFG
         with one_blas_thread():
             draws = np.stack([self.chains_[view].draw(points, rng) for _ in range(count)])
         return drop_single_output(self._scaling(self.views_[view]).restore(draws))
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the fitted model to one file, which `dgplab.load` reads."""
-        plain = copy.copy(self)  # a view may be a range, which a file cannot hold
-        plain.views = None if self.views is None else [list(view) for view in self.views]
-        TrainedByLBFGS.save(plain, path)
 
     def _prepare(self, X: ArrayLike, y: object) -> tuple[Array]:
         require_choice(("columns", "views"), scale=self.scale)

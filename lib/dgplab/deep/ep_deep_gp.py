@@ -3,17 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from dgplab.arrays import Array, Seed, given, require_counts, require_positive
 from dgplab.deep.ep_recipe import Recipe, starting_point
 from dgplab.deep.stack import LayerStack
 from dgplab.deep.training import Minibatches, Plan, TrainedByAdam
-from dgplab.estimator import as_mixture, drop_single_output
 from dgplab.exact.inducing import choose_inducing
 from dgplab.exact.projection import project, require_closed_form
-from dgplab.mixture import Mixture
-from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
 
@@ -67,20 +63,6 @@ class EPDeepGP(TrainedByAdam, LayerStack):
         self.learning_rate = learning_rate
         self.progress = progress
         self.random_state = random_state
-
-    def layer_dists(self, X: ArrayLike) -> list[Mixture]:
-        """The Gaussian that each layer passes on at X. The last has no observation noise.
-
-        Hidden layers are in standardised units, and the last is in the units of y.
-        """
-        inputs = self._standardised(X)
-        with one_blas_thread():
-            *hidden, last = self._propagate(inputs)
-        inner = [Mixture(*map(drop_single_output, moments)) for moments in hidden]
-        return [*inner, as_mixture(*last, self.y_scaling_)]
-
-    def _components(self, X: Array) -> tuple[Array, Array]:
-        return self._propagate(X)[-1]
 
     def _hidden_noise(self) -> list[Array]:
         return self.hidden_noise_

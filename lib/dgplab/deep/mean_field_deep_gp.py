@@ -3,18 +3,14 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from dgplab.arrays import Array, Seed, given, require_counts
 from dgplab.deep import mean_field_start as start
 from dgplab.deep.stack import LayerStack
 from dgplab.deep.training import TrainedByLBFGS
-from dgplab.estimator import as_mixture, drop_single_output
 from dgplab.exact.layer import Layer
 from dgplab.exact.mean_field import Chain, Gaussians
 from dgplab.exact.projection import require_closed_form
-from dgplab.mixture import Mixture
-from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
 if TYPE_CHECKING:
@@ -81,19 +77,6 @@ class MeanFieldDeepGP(TrainedByLBFGS, LayerStack):
     @property
     def noise_(self) -> Array:  # type: ignore[override]
         return np.full(len(self.y_scaling_.scale), self.chains_[0].noises[-1])
-
-    def layer_dists(self, X: ArrayLike) -> list[Mixture]:
-        """The distribution of each layer's values at X, before it adds its noise.
-
-        Hidden layers are in units of their own, and the last is in the units of y.
-        """
-        with one_blas_thread():
-            *hidden, last = self._propagate(self._standardised(X))
-        inner = [Mixture(*map(drop_single_output, moments)) for moments in hidden]
-        return [*inner, as_mixture(*last, self.y_scaling_)]
-
-    def _components(self, X: Array) -> tuple[Array, Array]:
-        return self._propagate(X)[-1]
 
     def _propagate(self, X: Array) -> list[tuple[Array, Array]]:
         return self.chains_[0].propagate(Gaussians(X, None), self.epsilons_)

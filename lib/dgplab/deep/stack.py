@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from dgplab.arrays import Array, Seed, generator, require_counts
-from dgplab.estimator import Regressor, drop_single_output
+from dgplab.estimator import Regressor, as_mixture, drop_single_output
 from dgplab.exact.layer import Layer
 from dgplab.exact.priors import require_joint_size
+from dgplab.mixture import Mixture
 from dgplab.runtime import one_blas_thread
 
 
@@ -17,6 +18,17 @@ class LayerStack(Regressor):
     """A model whose `layers_` feed one another, on standardised data."""
 
     layers_: list[Layer]
+
+    def layer_dists(self, X: ArrayLike) -> list[Mixture]:
+        """The distribution of each layer's values at X, with no observation noise.
+
+        Hidden layers are in units of their own, and the last is in the units of y.
+        """
+        inputs = self._standardised(X)
+        with one_blas_thread():
+            *hidden, last = self._propagate(inputs)
+        inner = [Mixture(*map(drop_single_output, moments)) for moments in hidden]
+        return [*inner, as_mixture(*last, self.y_scaling_)]
 
     def sample_functions(self, X: ArrayLike, count: int = 1, random_state: Seed = None) -> Array:
         """Whole functions from the posterior, drawn jointly over the rows: [count, N]."""
@@ -26,6 +38,13 @@ class LayerStack(Regressor):
         with one_blas_thread():
             draws = [self._draw_function(inputs, rng) for _ in range(count)]
         return drop_single_output(self.y_scaling_.restore(np.stack(draws)))
+
+    def _propagate(self, X: Array) -> list[tuple[Array, Array]]:
+        """Each layer's means and variances, [R, N, W]."""
+        raise NotImplementedError
+
+    def _components(self, X: Array) -> tuple[Array, Array]:
+        return self._propagate(X)[-1]
 
     def _hidden_noise(self) -> Sequence[float | Array]:
         """The variance of the noise that each hidden layer adds to its output."""

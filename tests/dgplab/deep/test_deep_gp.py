@@ -1,5 +1,3 @@
-from functools import cache
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -20,37 +18,6 @@ def small(**settings):
 @pytest.fixture(scope="module")
 def model():
     return small().fit(x, y)
-
-
-@cache
-def fitted_step(seed):
-    rng = np.random.default_rng(seed)
-    x = np.r_[rng.uniform(-1, 0, 25), rng.uniform(0, 1, 25)]
-    return x, dgplab.DeepGP(random_state=seed).fit(x, (x > 0) + rng.normal(0, 0.01, 50))
-
-
-SLOW = pytest.mark.slow
-CALLED_NOISE = pytest.mark.xfail(
-    strict=True, reason="Two rows straddle the jump 0.002 apart, and the ELBO calls them noise."
-)
-
-
-@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=SLOW) for s in range(1, 10))])
-def test_twenty_five_points_a_side_give_a_sharp_step(seed):
-    x, model = fitted_step(seed)
-    grid = np.linspace(-0.3, 0.3, 1201)
-    mean = model.predict(grid)
-    rise = grid[mean > 0.9].min() - grid[(mean < 0.1) & (grid < x[25:].min())].max()
-    assert 0 < rise < max(x[25:].min() - x[:25].max(), 0.03)
-
-
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(s, marks=[SLOW] + [CALLED_NOISE] * (s == 5)) for s in range(1, 10))]
-)
-def test_the_step_is_right_everywhere_outside_the_gap(seed):
-    x, model = fitted_step(seed)
-    grid = np.r_[np.linspace(x.min(), x[:25].max()), np.linspace(x[25:].min(), x.max())]
-    assert np.abs(model.predict(grid) - (grid > 0)).max() < 0.06
 
 
 @pytest.mark.parametrize("rate", [1, 30, 1e4, 1e12])

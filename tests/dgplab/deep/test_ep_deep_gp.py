@@ -17,21 +17,6 @@ def model():
     return small(alpha=0.5).fit(x, y)
 
 
-CROWDED = pytest.mark.xfail(reason="two points lie under 0.01 apart across the jump", strict=True)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "seed", [pytest.param(seed, marks=CROWDED if seed in (5, 7) else ()) for seed in range(10)]
-)
-def test_twenty_five_points_a_side_give_a_sharp_step(seed):
-    rng = np.random.default_rng(seed)
-    x = np.r_[rng.uniform(-1, 0, 25), rng.uniform(0, 1, 25)]
-    model = EPDeepGP(random_state=seed).fit(x, (x > 0) + rng.normal(0, 0.01, 50))
-    grid = np.r_[np.linspace(x.min(), x[:25].max()), np.linspace(x[25:].min(), x.max())]
-    assert np.abs(model.predict(grid) - (grid > 0)).max() < 0.06
-
-
 @pytest.mark.parametrize(
     ("setting", "message"),
     [

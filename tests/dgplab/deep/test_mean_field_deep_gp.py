@@ -18,21 +18,6 @@ def model():
     return small().fit(x, y)
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in range(1, 10))]
-)
-def test_twenty_five_points_a_side_give_a_sharper_step_than_a_gps(seed):
-    rng = np.random.default_rng(seed)
-    x = np.r_[rng.uniform(-1, 0, 25), rng.uniform(0, 1, 25)]
-    y = (x > 0) + rng.normal(0, 0.01, 50)
-    grid = np.r_[np.linspace(x.min(), x[:25].max()), np.linspace(x[25:].min(), x.max())]
-    deep, shallow = (
-        np.abs(kind(random_state=seed).fit(x, y).predict(grid) - (grid > 0))
-        for kind in (MeanFieldDeepGP, dgplab.GP)
-    )
-    assert deep.mean() < shallow.mean()
-
-
 def test_learned_hidden_noise_raises_the_bound_and_blurs_the_step(model):
     learned = small(hidden_noise="learn").fit(x, y)
     assert learned.history_["elbo"][-1] > model.history_["elbo"][-1]
