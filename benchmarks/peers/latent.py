@@ -22,7 +22,7 @@ import time
 import numpy as np
 from scipy.special import logsumexp, ndtri
 
-INDUCING, COMPONENTS, CHECKPOINTS = 100, 400, 5
+INDUCING, COMPONENTS, CHECKPOINTS = 100, 400, 4
 
 
 def dgplab_trainer(_):
@@ -31,7 +31,7 @@ def dgplab_trainer(_):
 
     def train(x, y):
         for model in dgplab.LatentDeepGP(inducing=INDUCING, random_state=0).training(x, y):
-            if model.steps_ % 100 == 0:
+            if model.steps_ == 50 or model.steps_ % 100 == 0:
                 yield model.steps_, lambda x, y, model=model: model.predict_dist(x).logpdf(y)
 
     return train

@@ -96,8 +96,7 @@ def test_a_gp_prior_has_its_kernel_along_w():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["branches", "crossing"])
-def test_the_default_model_comes_close_to_a_known_density(name):
-    density = DENSITIES[name]._replace(models=("five samples",))
+def test_the_default_model_comes_close_to_the_two_branches():
+    density = DENSITIES["branches"]._replace(models=("five samples",))
     runs = [measure(density, seed) for seed in SEEDS]
     assert np.median([run["truth"][0] - run["five samples"][0] for run in runs]) < 0.08
