@@ -37,9 +37,16 @@ def test_files_from_every_released_format_still_predict_the_same(path):
     model, x = dgplab.load(path), np.array(expected["x"])[:, None]
     if isinstance(model, dgplab.MFGPUCB):
         found = model.bands(x)
+    elif isinstance(model, dgplab.DeepGPLVM):
+        found = model.inverse_transform(x)
     else:
         found = model.predict(x, True) if hasattr(model, "predict_dist") else model.predict(x)
     np.testing.assert_allclose(found, expected[path.stem], rtol=1e-5, atol=1e-8)
+
+
+def test_every_model_has_a_released_file():
+    models = {name for name in dgplab.__all__ if hasattr(getattr(dgplab, name), "save")}
+    assert models == {path.stem for path in RELEASED.glob(f"format{saving.FORMAT}/*.dgp")}
 
 
 def test_settings_and_column_names_survive(tmp_path):
