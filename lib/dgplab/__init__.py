@@ -8,6 +8,7 @@ from dgplab.deep.deep_gp import DeepGP
 from dgplab.deep.deep_gplvm import DeepGPLVM
 from dgplab.deep.ep_deep_gp import EPDeepGP
 from dgplab.deep.latent_deep_gp import LatentDeepGP
+from dgplab.deep.latent_prior import LatentPrior
 from dgplab.deep.mean_field_deep_gp import MeanFieldDeepGP
 from dgplab.exact.gp import GP
 from dgplab.exact.kernels import Kernel
@@ -46,6 +47,7 @@ __all__ = [
     "HMCNetwork",
     "Kernel",
     "LatentDeepGP",
+    "LatentPrior",
     "MFDeepGP",
     "MeanFieldDeepGP",
     "Mixture",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 FOLDERS = ("course", "exercises", "solutions")
-# Past its own 10 MiB Jupyter drops an upload in silence, before a lesson can say that it is too big.
+# Past 10 MiB, Jupyter drops an upload in silence, before a lesson can say that it is too big.
 MESSAGE_BYTES = 200_000_000
 # As key=value, the number would arrive as text.
 LARGE_UPLOADS = f"--ServerApp.tornado_settings={{'websocket_max_message_size': {MESSAGE_BYTES}}}"

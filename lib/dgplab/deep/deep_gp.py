@@ -7,16 +7,17 @@ import numpy as np
 from dgplab.arrays import (
     Array,
     Seed,
-    given,
-    require_choice,
-    require_counts,
-    require_positive,
 )
-from dgplab.deep.recipe import BOLD_ALLOWANCE, Recipe, starting_point
+from dgplab.deep.recipe import (
+    BOLD_ALLOWANCE,
+    Recipe,
+    checked_settings,
+    natural_steps,
+    starting_point,
+)
 from dgplab.deep.stack import LayerStack, propagate, spread_normals
-from dgplab.deep.training import Minibatches, Plan, TrainedByAdam, cooling
+from dgplab.deep.training import Minibatches, Plan, TrainedByAdam
 from dgplab.exact.inducing import choose_inducing
-from dgplab.exact.kernels import FAMILIES
 from dgplab.saving import storable
 
 
@@ -70,19 +71,9 @@ class DeepGP(TrainedByAdam, LayerStack):
     def _propagate(self, X: Array) -> list[tuple[Array, Array]]:
         return propagate(self.layers_, X, self.epsilons_)
 
-    def _recipe(self, X: Array) -> Recipe:
-        sizes = given(width=self.width, steps=self.steps, batch_size=self.batch_size)
-        rates = given(learning_rate=self.learning_rate, natural_step=self.natural_step)
-        require_counts(layers=self.layers, inducing=self.inducing, components=self.components)
-        require_counts(**sizes)
-        require_positive(**rates)
-        require_choice(FAMILIES, kernel=self.kernel)
-        if rates.get("natural_step", 0) > 1:
-            raise ValueError(f"natural_step must be at most 1, not {self.natural_step}.")
-        return Recipe.for_data(len(X), X.shape[1], self.layers)._replace(**sizes, **rates)
-
     def _plan(self, X: Array, Y: Array, rng: np.random.Generator) -> Plan:
-        recipe = self._recipe(X)
+        chosen = checked_settings(self)
+        recipe = Recipe.for_data(len(X), X.shape[1], self.layers)._replace(**chosen)
         Z = choose_inducing(X, self.inducing, rng)
 
         from dgplab.deep.adam import Adam  # TensorFlow loads here, once the settings are sound
@@ -100,9 +91,7 @@ class DeepGP(TrainedByAdam, LayerStack):
                 "X": inputs[rows],
                 "Y": targets[rows],
                 "epsilons": [rng.standard_normal(shape, recipe.dtype) for _ in hidden],
-                "natural_step": np.maximum(
-                    recipe.natural_step * cooling(steps / recipe.steps), 1 / (1 + steps)
-                ),
+                "natural_step": natural_steps(steps, recipe.natural_step, recipe.steps),
             }
 
         objective = DoublyStochastic(self.kernel, recipe.jitter)

@@ -13,21 +13,17 @@ from dgplab.arrays import (
     Seed,
     as_table,
     generator,
-    given,
-    require_choice,
     require_counts,
-    require_positive,
 )
 from dgplab.deep.latent_recipe import Recipe, starting_point
+from dgplab.deep.recipe import checked_settings, natural_steps
 from dgplab.deep.stack import LayerStack, propagate, spread_normals
-from dgplab.deep.training import Minibatches, Plan, TrainedByAdam, cooling
-from dgplab.estimator import as_mixture, drop_single_output
+from dgplab.deep.training import Minibatches, Plan, TrainedByAdam
 from dgplab.exact.inducing import choose_inducing
-from dgplab.exact.kernels import FAMILIES
 from dgplab.mixture import Mixture
-from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
+ALL_LAYERS = slice(None)
 INPUTS_AT_ONCE = 8192  # (x, w), in prediction
 MAX_IMPORTANCE_SAMPLES = 200  # each row's hidden draw costs their number cubed
 
@@ -83,17 +79,6 @@ class LatentDeepGP(TrainedByAdam, LayerStack):
         self.progress = progress
         self.random_state = random_state
 
-    def layer_dists(self, X: ArrayLike) -> list[Mixture]:
-        """The distribution of each layer's values at X, with w from its prior and no noise.
-
-        Hidden layers are in standardised units, and the last is in the units of y.
-        """
-        inputs = self._standardised(X)
-        with one_blas_thread():
-            *hidden, last = self._propagate(inputs, slice(None))
-        inner = [Mixture(*map(drop_single_output, moments)) for moments in hidden]
-        return [*inner, as_mixture(*last, self.y_scaling_)]
-
     def density(self, X: ArrayLike, y: ArrayLike, components: int = 24) -> Array:
         """p(y | x) on a grid, for a picture: [len(y), N], at every y for each row of X.
 
@@ -109,7 +94,7 @@ class LatentDeepGP(TrainedByAdam, LayerStack):
     def _components(self, X: Array) -> tuple[Array, Array]:
         return self._propagate(X, slice(-1, None))[0]
 
-    def _propagate(self, X: Array, kept: slice) -> list[tuple[Array, Array]]:
+    def _propagate(self, X: Array, kept: slice = ALL_LAYERS) -> list[tuple[Array, Array]]:
         """The kept layers' means and variances [R, N, W], over each of R slices of w's prior.
 
         Two values of w stand for a slice. How far apart they land adds to its variance, which
@@ -129,20 +114,14 @@ class LatentDeepGP(TrainedByAdam, LayerStack):
         return super()._draw_function(np.c_[H, np.full(len(H), rng.standard_normal())], rng)
 
     def _recipe(self, X: Array) -> Recipe:
-        sizes = given(width=self.width, steps=self.steps, batch_size=self.batch_size)
-        rates = given(learning_rate=self.learning_rate, natural_step=self.natural_step)
-        require_counts(layers=self.layers, inducing=self.inducing, components=self.components)
-        require_counts(importance_samples=self.importance_samples, **sizes)
-        require_positive(**rates)
-        require_choice(FAMILIES, kernel=self.kernel)
-        if rates.get("natural_step", 0) > 1:
-            raise ValueError(f"natural_step must be at most 1, not {self.natural_step}.")
+        chosen = checked_settings(self)
+        require_counts(importance_samples=self.importance_samples)
         if self.importance_samples > MAX_IMPORTANCE_SAMPLES:
             raise ValueError(
                 f"importance_samples must be at most {MAX_IMPORTANCE_SAMPLES}, "
                 f"not {self.importance_samples:,}."
             )
-        return Recipe.for_data(*X.shape)._replace(**sizes, **rates)
+        return Recipe.for_data(*X.shape)._replace(**chosen)
 
     def _plan(self, X: Array, Y: Array, rng: np.random.Generator) -> Plan:
         recipe = self._recipe(X)
@@ -175,9 +154,7 @@ class LatentDeepGP(TrainedByAdam, LayerStack):
                     {"inducing": normals(M, W), "signs": signs(), "remainder": normals(B, R, W)}
                     for _ in hidden
                 ],
-                "natural_step": np.maximum(
-                    recipe.natural_step * cooling(steps / recipe.steps), 1 / (1 + steps)
-                ),
+                "natural_step": natural_steps(steps, recipe.natural_step, recipe.steps),
             }
 
         objective = ImportanceWeighted(self.kernel, recipe.jitter)

@@ -4,9 +4,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from dgplab.arrays import Array
+from dgplab.arrays import Array, given, require_choice, require_counts, require_positive
 from dgplab.deep.parameters import kernel_parameters, posterior_parameters, prior_naturals
 from dgplab.deep.stack import skip_connection
+from dgplab.deep.training import cooling
+from dgplab.exact.kernels import FAMILIES
 
 
 class Start(NamedTuple):
@@ -50,6 +52,24 @@ class Recipe(NamedTuple):
             dtype=np.float64 if delicate else np.float32,
             jitter=1e-6 if delicate else 1e-5,
         )
+
+
+def checked_settings(model: Any) -> dict[str, Any]:
+    """The settings that the user of a `DeepGP` or `LatentDeepGP` chose, to override its recipe."""
+    sizes = given(width=model.width, steps=model.steps, batch_size=model.batch_size)
+    rates = given(learning_rate=model.learning_rate, natural_step=model.natural_step)
+    require_counts(layers=model.layers, inducing=model.inducing, components=model.components)
+    require_counts(**sizes)
+    require_positive(**rates)
+    require_choice(FAMILIES, kernel=model.kernel)
+    if rates.get("natural_step", 0) > 1:
+        raise ValueError(f"natural_step must be at most 1, not {model.natural_step}.")
+    return sizes | rates
+
+
+def natural_steps(steps: Array, size: float, total: int) -> Array:
+    """Their sizes at these step numbers. At first they average all the batches so far."""
+    return np.maximum(size * cooling(steps / total), 1 / (1 + steps))
 
 
 def starting_point(

@@ -59,7 +59,8 @@ class Pairs:
     def x_product(self) -> Array:
         """xᵀx' / D."""
         columns = zip(self.A.X.T, self.B.X.T, strict=True)
-        return sum(a[self.i] * b[self.j] for a, b in columns) / self.A.X.shape[1]
+        products = (a[self.i] * b[self.j] for a, b in columns)
+        return sum(products, np.zeros(len(self.i))) / self.A.X.shape[1]
 
     @cached_property
     def f_covariance(self) -> Array:

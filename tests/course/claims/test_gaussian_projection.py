@@ -105,4 +105,4 @@ def test_an_identity_mean_can_lower_the_variance():
     V = projection(landscape(), 1.2, 0.1)[1]
     summed = project(replace(landscape(), skip=np.eye(1)), 1.2, 0.1)[1].item()
     assert summed < V
-    assert 0.1 + V > 3 * summed
+    assert 3 * summed < 0.1 + V

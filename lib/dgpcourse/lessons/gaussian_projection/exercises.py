@@ -148,6 +148,10 @@ def forecast_cases() -> list[tuple[Layer, Array, float, float]]:
     return [(crash().model.layer_, readings, 0.05, 0.2), (landscape(), readings, 0.3, 0.01)]
 
 
+def _noise_free(layer: Layer, reading: Array, v: float, noise: float) -> tuple[Array, Array]:
+    return projected(layer, reading, v, 0)
+
+
 def _add_variance(layer: Layer, reading: Array, v: float, noise: float) -> tuple[Array, Array]:
     return plug_in(layer, reading, v, noise + v)
 
@@ -272,9 +276,7 @@ EXERCISES = {
                 "This still trusts the clock: `v` is never used.": plug_in,
                 "`v` is a variance of *time*, so it cannot be added to one of acceleration. How "
                 "much it matters depends on the slope.": _add_variance,
-                "That is the variance of $f$. An observation has noise as well.": (
-                    lambda layer, reading, v, noise: projected(layer, reading, v, 0)
-                ),
+                "That is the variance of $f$. An observation has noise as well.": _noise_free,
                 "The variance is right, but the mean has not been blurred.": lambda *case: (
                     plug_in(*case)[0],
                     projected(*case)[1],

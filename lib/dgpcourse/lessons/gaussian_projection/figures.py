@@ -99,7 +99,7 @@ def two_directions() -> Explorer:
         ):
             shapes.line(F, normal(F, best[0], best[1] ** 2), colour, label=label)
             panel.contours(MEANS, SDS, surface, surface.min() + NATS, colour, alpha=0.55)
-            panel.points(*best, colour, size=130, marker="*")
+            panel.points(best[0], best[1], colour, size=130, marker="*")
             panel.points(mean, sd, size=45)
         shapes.line(F, normal(F, mean, sd**2), "data", width=1.3, label="your $q$")
         forward, reverse = both_divergences(apart, np.array(mean), np.array(sd))

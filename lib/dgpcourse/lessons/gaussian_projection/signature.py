@@ -96,7 +96,8 @@ def _bare(*keep: str) -> Callable[[MatplotlibAxes], None]:
             spine.set_visible(name in keep)
         if "bottom" not in keep:
             ax.set_xticks([])
-        ax.figure.get_layout_engine().set(wspace=0, hspace=0, w_pad=0.015, h_pad=0.025)
+        layout: Any = ax.figure.get_layout_engine()
+        layout.set(wspace=0, hspace=0, w_pad=0.015, h_pad=0.025)
 
     return setup
 
