@@ -39,6 +39,7 @@ WRONG = {
     ],
     "iw_bound": [
         (lambda lambdas: np.log(np.mean(np.exp(lambdas), 1)).sum(), "underflows"),
+        (lambda x: np.sum(x.max() + np.log(np.mean(np.exp(x - x.max()), 1))), "One shift"),
         (lambda lambdas: np.logaddexp.reduce(lambdas, 1).sum(), "summed the weights"),
         (lambda lambdas: lambdas.sum() / lambdas.shape[1], "ordinary ELBO"),
     ],
@@ -49,6 +50,10 @@ WRONG = {
     "log_density": [
         (lambda y, E, V, noise: logpdf(y, E.T, np.sqrt(V.T + noise)).mean(0), "averages the dens"),
         (lambda y, E, V, noise: Mixture(E.T, V.T).logpdf(y), "noisy"),
+        (
+            lambda y, E, V, noise: Mixture(E.T, V.T + noise).logpdf(y) + np.log(E.shape[1]),
+            "summed the components",
+        ),
     ],
     "mended_fit": [
         (lambda x, y: LatentDeepGP(), "fitted model"),

@@ -45,6 +45,7 @@ def test_a_deep_prior_makes_the_sharpest_peaks():
 @each_seed
 def test_a_narrow_proposal_stays_log_2_short_and_a_broad_one_closes_the_gap(seed):
     row = OneRow()
+    assert row.log_evidence() == pytest.approx(-1.83, abs=0.005)
     narrow, broad = (row.log_evidence() - row.bounds(*q, seed) for q in [(1.2, 0.12), (0, 1)])
     np.testing.assert_allclose(narrow, np.log(2), atol=0.03)
     assert np.all(np.diff(broad) < 0)

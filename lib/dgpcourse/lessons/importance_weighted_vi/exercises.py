@@ -76,7 +76,8 @@ def bound(lambdas: Array) -> float:
 
 def bound_cases() -> list[tuple[Array]]:
     spread = np.random.default_rng(0).normal(0, 3, (4, 6))
-    return [(np.log([[1.0, 2, 6], [2, 2, 2]]),), (spread,), (spread - 900 * np.arange(4)[:, None],)]
+    all_low, some_low = spread - 1000, spread - 900 * np.arange(4)[:, None]
+    return [(np.log([[1.0, 2, 6], [2, 2, 2]]),), (spread,), (all_low,), (some_low,)]
 
 
 def bound_picture(answer: Function) -> Explorer:
@@ -251,6 +252,9 @@ EXERCISES = {
                 "Right in principle, but far from every component `exp` underflows to zero. "
                 "Subtract each row's largest log density first.": lambda y, E, V, noise: np.log(
                     np.exp(log_normal(y[:, None], E, V + noise)).mean(axis=1)
+                ),
+                "You summed the components. Each has probability $1/R$, so subtract $\\log R$.": (
+                    lambda y, E, V, noise: logsumexp(log_normal(y[:, None], E, V + noise), axis=1)
                 ),
                 "You averaged the log densities. A mixture averages the densities.": (
                     lambda y, E, V, noise: log_normal(y[:, None], E, V + noise).mean(axis=1)

@@ -73,7 +73,8 @@ def slices(name: str) -> Explorer:
         whole.vline(at, "data")
         for kind, model in models.items():
             density = view.density(model, np.array([at]))[:, 0]
-            cut.line(view.heights, density, MODEL_COLOURS[kind], width=1.8, label=kind)
+            width = 3.6 if kind == "GP" else 1.8  # or the deep GP would hide it
+            cut.line(view.heights, density, MODEL_COLOURS[kind], width=width, label=kind)
             if kind == shown:
                 cut.band(view.heights, 0, density, MODEL_COLOURS[kind])
         if name == "branches":

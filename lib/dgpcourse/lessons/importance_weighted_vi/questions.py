@@ -65,7 +65,7 @@ QUESTIONS = {
         ),
         wrong(
             "It falls, because more of the draws land in poor places.",
-            "The *share* of poor draws is unchanged. Inside the logarithm each costs little, as "
+            "The *fraction* of poor draws is the same. Inside the logarithm each costs little, as "
             "long as another draw is good.",
         ),
     ),
