@@ -77,7 +77,7 @@ def bound(lambdas: Array) -> float:
 def bound_cases() -> list[tuple[Array]]:
     spread = np.random.default_rng(0).normal(0, 3, (4, 6))
     all_low, some_low = spread - 1000, spread - 900 * np.arange(4)[:, None]
-    return [(np.log([[1.0, 2, 6], [2, 2, 2]]),), (spread,), (all_low,), (some_low,)]
+    return [(np.log(np.array([[1, 2, 6], [2, 2, 2]])),), (spread,), (all_low,), (some_low,)]
 
 
 def bound_picture(answer: Function) -> Explorer:
@@ -112,7 +112,8 @@ def expectation_picture(answer: Function) -> Explorer:
 
     def draw(panel: Panel, *, noise: float) -> None:
         drawn = log_normal(0.5, np.sqrt(V) * normals, noise)
-        panel.band(V, *np.quantile(drawn, [0.1, 0.9], axis=0), "rival", label="80% of single draws")
+        low, high = np.quantile(drawn, [0.1, 0.9], axis=0)
+        panel.band(V, low, high, "rival", label="80% of single draws")
         panel.points(V, drawn.mean(axis=0), "rival", label="their average")
         exact = answer(np.array([0.5]), np.zeros((1, len(V))), V[None], noise)[0]
         panel.line(V, exact, label="your formula")

@@ -66,7 +66,7 @@ def encoder_slopes(R: int, seed: int = 0, repeats: int = 4000) -> tuple[Array, A
     """
     mean, variance, y, noise = 0.3, 0.64, 1.0, 0.5
     w = np.random.default_rng(seed).normal(mean, np.sqrt(variance), (repeats, R))
-    lambdas = log_normal(y, w, noise) + log_normal(w, 0, 1) - log_normal(w, mean, variance)
+    lambdas: Array = log_normal(y, w, noise) + log_normal(w, 0, 1) - log_normal(w, mean, variance)
     shares, joint_slope = softmax(lambdas, axis=1), (y - w) / noise - w
     doubly = shares**2 * (joint_slope + (w - mean) / variance)
     return (shares * joint_slope).sum(axis=1), doubly.sum(axis=1)
