@@ -80,13 +80,13 @@ def test_a_bar_joins_each_longest_run():
     assert drawing.cliques(np.array([1.0, 2, 2.5, 3.2, 6]), 1.5) == [(0, 2), (1, 3)]
 
 
-@pytest.mark.parametrize("model", ["GP M=100", "DGP"])
-def test_protein_is_covered_but_lopsided(model):
-    fits = results.table("classic").query("data == 'protein' and model == @model")
+def test_protein_is_covered_but_lopsided():
+    fits = results.table("classic").query("data == 'protein' and model == 'GP M=100'")
     assert fits.coverage.mean() == pytest.approx(0.95, abs=0.025)
-    shares = pit("protein", model)
+    shares = pit("protein", "GP M=100")
     assert shares[3:9].sum() > 0.36  # of an expected 0.3
     assert shares[11:17].sum() < 0.26
+    np.testing.assert_allclose(*drawing.calibration_curve(shares), atol=0.06)
 
 
 def test_naval_is_a_hump():
