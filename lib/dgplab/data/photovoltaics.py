@@ -15,7 +15,6 @@ MOLECULES = Source(
     "/data/2015-06-02-cep-pce/cep-processed.csv",
     "99c3def57a412e0ac3922194d0605b6a8a9056938706a44bc4ba1d35fe8bc8c0",
 )
-SOURCES = (MOLECULES,)
 BITS, RADIUS = 512, 2
 
 

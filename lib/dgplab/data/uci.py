@@ -38,7 +38,6 @@ def _entry(line: dict[str, str]) -> UCISet:
 
 _CATALOGUE = Path(__file__).with_suffix(".csv").read_text(encoding="utf-8").splitlines()
 UCI_SETS = {line["name"]: _entry(line) for line in csv.DictReader(_CATALOGUE)}
-SOURCES = tuple(s for entry in UCI_SETS.values() for s in (entry.table, entry.folds) if s)
 
 
 def uci(name: str) -> Dataset:

@@ -17,7 +17,7 @@ from dgplab.data import DataUnavailable
 from dgplab.data.dataset import Dataset, Split
 from dgplab.data.download import Source
 from dgplab.data.photovoltaics import fingerprints, photovoltaics
-from dgplab.data.uci import SOURCES, UCI_SETS, uci
+from dgplab.data.uci import UCI_SETS, uci
 
 MOLECULES = b"smiles,PCE\nCC#N,1.5\nCCO,0\nOCC,-2\nc1ccccc1,3\nC,4\nN,5\n"
 
@@ -47,8 +47,9 @@ def molecules(publish, monkeypatch):
 
 def test_the_catalogue():
     assert (len(UCI_SETS), sum(entry.classic for entry in UCI_SETS.values())) == (35, 9)
-    assert len({source.path for source in SOURCES}) == 35 + 25
-    assert {len(source.sha256) for source in SOURCES} == {64}
+    sources = [s for entry in UCI_SETS.values() for s in (entry.table, entry.folds) if s]
+    assert len({source.path for source in sources}) == 35 + 25
+    assert {len(source.sha256) for source in sources} == {64}
 
 
 @pytest.mark.parametrize(
