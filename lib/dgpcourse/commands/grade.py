@@ -6,7 +6,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
 from dgpcourse.classroom.build import LessonFiles, lessons_in
@@ -14,6 +13,7 @@ from dgpcourse.commands import spreadsheet
 from dgpcourse.commands.hand_ins import code_cells, find_hand_ins
 from dgpcourse.commands.marking import Marks, mark
 from dgpcourse.commands.start import ORIGINALS
+from dgplab.data.export import unused_path
 
 _OUR_TABLE = re.compile(r"grades(-\d+)?\.(xlsx|csv)")
 
@@ -116,8 +116,7 @@ def _table(
 
 def _checked_output(output: Path | None) -> Path:
     """Fail now, and not after an hour of marking."""
-    fresh = (Path(f"grades{f'-{n}' if n > 1 else ''}.xlsx").resolve() for n in count(1))
-    output = output or next(path for path in fresh if not path.exists())
+    output = output or unused_path("grades.xlsx").resolve()
     if output.suffix.lower() not in spreadsheet.SUFFIXES or output.is_dir():
         raise ValueError(f"--output must be a file that ends in .xlsx or .csv, not {output.name}.")
     try:
