@@ -4,10 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dgplab.arrays import (
-    Array,
-    Seed,
-)
+from dgplab.arrays import Array, Seed
 from dgplab.deep.recipe import (
     BOLD_ALLOWANCE,
     Recipe,

@@ -8,13 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import norm
 from sklearn.utils.validation import check_is_fitted
 
-from dgplab.arrays import (
-    Array,
-    Seed,
-    as_table,
-    generator,
-    require_counts,
-)
+from dgplab.arrays import Array, Seed, as_table, generator, require_counts
 from dgplab.deep.latent_recipe import Recipe, starting_point
 from dgplab.deep.recipe import checked_settings, natural_steps
 from dgplab.deep.stack import LayerStack, propagate, spread_normals
