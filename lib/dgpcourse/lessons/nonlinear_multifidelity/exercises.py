@@ -270,7 +270,7 @@ EXERCISES = {
             "Within component $r$, the mean of $y^2$ is $V_r + E_r^2$. Average that over $r$.",
             "Subtract the square of the overall mean. The draws run along `axis=0`.",
         ],
-        takeaway="The split says what to buy next: cheap runs for the amber part, and expensive "
+        takeaway="The split says what to buy next: cheap runs for the gold part, and expensive "
         "runs for the green.",
         picture=variance_picture,
     ),
