@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from dgpcourse.lessons.model_comparison import drawing, leak, networks, reports, results
+from dgpcourse.lessons.model_comparison.figures import SHORTLIST
 from dgpcourse.lessons.model_comparison.results import NETWORKS, Estimate, scores
 from dgplab.study import critical_difference, rank
 from dgplab.study.ranks import nemenyi_q
@@ -15,6 +16,12 @@ def pit(data, model):
     fits = results.table("classic")
     counts = fits[(fits.data == data) & (fits.model == model)].pit.sum()
     return counts / counts.sum()
+
+
+def leader_and_beaten(table):
+    ranking = rank(table)
+    beaten = ranking.average - ranking.average.min() > ranking.critical_difference
+    return table.columns[ranking.average.argmin()], list(table.columns[beaten])
 
 
 def assert_only_the_samplers_notice_the_gap(bands):
@@ -43,9 +50,9 @@ def test_networks_on_other_data(seed):
 def test_who_leads_on_which_set():
     table = scores("classic")
     leads = table.sub(table["GP M=100"], axis=0)
-    deep = ["DGP", "EP W=3 M=50", "EP W=3 M=100", *(net for net in NETWORKS if net.endswith("2"))]
+    deep = ["DGP", "EP W=3 M=50", "EP W=3 M=100", *(net for net in NETWORKS if net != "PBP-1")]
     assert leads.loc["kin8nm", deep].min() > 0.1
-    assert np.ptp(leads.loc["protein"].to_numpy()) < 0.25
+    assert np.ptp(leads.loc["protein"].to_numpy()) < 0.15
     assert leads.loc["naval"].drop(["GP M=50", "GP M=100"]).max() < -2
     assert table.idxmax(axis=1).nunique() > 2
 
@@ -73,7 +80,10 @@ def test_the_variance_of_a_gap_between_ranks():
 def test_nine_sets_cannot_order_nineteen_models():
     ranking = rank(scores("classic"))
     assert 9 < critical_difference(19, 9) < 10
-    assert np.mean(ranking.average - ranking.average.min() < ranking.critical_difference) > 0.5
+    assert ranking.p_value < 1e-4
+    assert leader_and_beaten(scores("classic")) == ("Dropout-2", ["PBP-1", "PBP-2"])
+    for table in (scores("classic"), -scores("classic", "rmse")):
+        assert leader_and_beaten(table[SHORTLIST]) == ("HMC-1", ["PBP-1"])
 
 
 def test_a_bar_joins_each_longest_run():
@@ -118,13 +128,36 @@ def test_the_cap_is_hard_on_importance_weighting_and_hardest_on_two_layers():
     assert shares.idxmin() == "LV-DGP IW"
     assert shares.min() < 0.3
     assert results.gain("kin8nm", "LV-DGP IW").high < 0
+    assert results.share_of_run("latents").loc["kin8nm"].filter(like="LV-DGP").max() < 0.25
 
 
 def test_depth_pays_on_the_molecules():
     means = scores("photovoltaics").iloc[0]
     deep = means.index.str.startswith("EP")
     assert means[deep].min() > means[~deep].max() + 0.25
-    assert results.share_of_run("photovoltaics").filter(like="GP").to_numpy().max() < 0.7
+    shares = results.share_of_run("photovoltaics").iloc[0]
+    assert list(shares[["GP M=100", "GP M=50"]]) == pytest.approx([0.25, 0.5], abs=0.05)
+
+
+def test_the_verdicts():
+    depth, ep = reports.depth_findings(), reports.ep_findings()
+    findings = depth | ep | reports.weighting_findings()
+    decided = {name: f.verdict for name, f in findings.items() if f.verdict != "undecided"}
+    assert decided == {"larger_gp": "reproduced", "LV-DGP": "reversed"}
+    assert (depth["gp"].evidence, ep["narrow"].evidence) == ("18 of 35 sets", "2 of 9 sets")
+    assert findings["LV-GP"].lead.value < 0
+    assert results.sets_needing("both") == []
+    assert max(abs(f.lead.value) for f in findings.values()) < 0.085
+
+
+def test_what_the_caps_cost():
+    rows = [line.split("|") for line in reports.price_of_the_caps().data.splitlines()[2:]]
+    large = [row[3:5] for row in rows if "energy" not in row[2]]
+    ours, published = np.char.replace(large, "−", "-").astype(float).T
+    assert np.all((published - ours > 0.085) & (published - ours < 0.2))
+    shares = results.share_of_run("classic")
+    assert (shares[["GP M=50", "GP M=100"]] > 0.99).all(axis=None)
+    assert (shares.filter(regex="EP|DGP") < 0.99).all(axis=None)
 
 
 def test_with_nine_sets_the_interval_drops_the_two_extremes():

@@ -14,7 +14,7 @@ DIAGRAM = Axes(xlim=(-0.3, 1.3), ylim=(0, 1), setup=lambda ax: ax.set_axis_off()
 HISTOGRAM = Axes(
     "Where the targets fell", "$u$, the probability below the target", "density", (0, 1), (0, 3)
 )
-CURVE = Axes("Calibration curve", "interval's promise", "share of targets inside", (0, 1), (0, 1))
+CURVE = Axes("Calibration plot", "interval's promise", "share of targets inside", (0, 1), (0, 1))
 
 
 def colour_of(model: str) -> str:

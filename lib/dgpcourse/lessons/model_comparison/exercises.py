@@ -170,7 +170,7 @@ EXERCISES = {
             },
         ),
         hints=[
-            "Standardise the targets first. `z - means` then broadcasts to [R, N].",
+            "Standardise the targets first. Subtracting `means` then broadcasts to [R, N].",
             "Average the densities over `axis=0`, take logarithms, average over the rows, and "
             "subtract `np.log(scale)`.",
         ],

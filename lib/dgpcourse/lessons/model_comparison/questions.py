@@ -66,28 +66,28 @@ QUESTIONS = {
             "chances for some pair to differ by luck.",
         ),
     ),
-    "hump": Question(
-        "The histogram of a model's $u$ is a hump: tall in the middle, nearly empty at both ends. "
+    "slope": Question(
+        "The histogram of a model's $u$ is a slope: tall near 0, and falling steadily towards 1. "
         "What is wrong with the model?",
         right(
-            "Its intervals are too wide.",
-            "The targets keep landing near the centre of the prediction, and never in its tails. "
-            "It is more accurate than it admits.",
+            "Its predictions are too high.",
+            "A small $u$ means that little of the prediction lies below the target. So the "
+            "targets keep falling short of what was predicted.",
+        ),
+        wrong(
+            "Its predictions are too low.",
+            "It is the *targets* that are low. Predictions that were too low would leave most of "
+            "their probability below the target, and $u$ near 1.",
         ),
         wrong(
             "Its intervals are too narrow.",
-            "Then targets would often fall beyond them, at $u$ near 0 or 1, and the histogram "
-            "would be a U.",
+            "Then targets would escape on *both* sides, and the histogram would be tall at both "
+            "ends.",
         ),
         wrong(
-            "Nothing: Gaussian errors should make a bell.",
-            "The *errors* make a bell. Passing them through their own cumulative distribution "
-            "flattens it, so a calibrated model gives a level histogram.",
-        ),
-        wrong(
-            "Its mean is too high on most rows.",
-            "Then most targets would lie low in their predictions, and the histogram would slope "
-            "down from left to right.",
+            "Its intervals are too wide.",
+            "Then targets would seldom reach either tail, and the histogram would be a hump in "
+            "the middle.",
         ),
     ),
     "ties": Question(
