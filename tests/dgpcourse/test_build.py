@@ -4,7 +4,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from dgpcourse.classroom import cli, notebooks
+from dgpcourse.classroom import notebooks
+from dgpcourse.commands import cli
 from tests.course.lessons import LESSONS, ROOT
 
 SOLVED = "def f(x):\n    ### BEGIN SOLUTION\n    return x\n    ### END SOLUTION"

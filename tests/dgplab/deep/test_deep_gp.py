@@ -64,7 +64,8 @@ def test_the_history_climbs_and_its_terms_add_up(model):
     assert history["elbo"][-10:].mean() > history["elbo"][:10].mean()
 
 
-def test_layer_values_and_function_draws_agree_with_the_prediction(model):
+def test_layer_values_and_function_draws_agree_with_the_prediction():
+    model = small(components=2000).fit(x, y)  # enough to reach the rare paths that cross the jump
     dist = model.predict_dist(GRID, noise=False)
     hidden, last = model.layer_dists(GRID)
     np.testing.assert_allclose(last.means, dist.means)
