@@ -77,7 +77,7 @@ def test_dimensions_switch_off_and_the_more_so_with_few_inducing_points(seed):
     many, few = (gplvm(latent=20, inducing=M).fit(digits(seed).Y) for M in (30, 10))
     assert dimensions_on(many.snapshot(50)) == 20
     assert dimensions_on(few) < dimensions_on(many) < 20
-    assert few.noise_ > 2 * many.noise_
+    assert few.noise_ / many.noise_ == pytest.approx(2.2, abs=0.4)
 
 
 @pytest.mark.slow
