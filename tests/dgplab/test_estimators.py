@@ -192,8 +192,9 @@ def test_fifty_fits_are_silent_and_leave_memory_flat():
 import gc, numpy as np, psutil, dgplab
 def fit(i):
     X = np.random.default_rng(i).random((30 + i, 1 + i % 3))
-    for model in (dgplab.DeepGP(inducing=5 + i, steps=3), dgplab.SparseGP(inducing=5, steps=3),
-                  dgplab.GP(lengthscale=1, starts=1)):
+    deep = dgplab.DeepGP, dgplab.EPDeepGP, dgplab.MeanFieldDeepGP, dgplab.LatentDeepGP
+    for model in (*(kind(inducing=5 + i, steps=3) for kind in deep),
+                  dgplab.SparseGP(inducing=5, steps=3), dgplab.GP(lengthscale=1, starts=1)):
         model.fit(X, X.sum(axis=1)).predict(X[:5])
     return psutil.Process().memory_info().rss / 1e6
 sizes = [fit(i) for i in range(56)]
