@@ -11,12 +11,13 @@ import json
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from jupyter_core.paths import jupyter_data_dir
+
+from dgpcourse.files import write_whole
 
 FOLDER_VARIABLE = "DGPCOURSE_PROGRESS"
 FORMAT = 1
@@ -32,11 +33,8 @@ def records_folder() -> Path:
 
 
 def remember(name: str, value: Any) -> None:
-    folder = records_folder()
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=folder, suffix=".part", delete=False) as draft:
-        json.dump({"format": FORMAT, "value": value}, draft)
-    os.replace(draft.name, folder / f"{name}.json")
+    record = json.dumps({"format": FORMAT, "value": value}).encode()
+    write_whole(records_folder() / f"{name}.json", record, mode=0o600)
 
 
 def recall(name: str) -> Any:

@@ -9,6 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from dgpcourse.files import write_whole
+
 FOLDERS = ("course", "exercises", "solutions")
 # Past 10 MiB, Jupyter drops an upload in silence, before a lesson can say that it is too big.
 MESSAGE_BYTES = 200_000_000
@@ -58,23 +60,25 @@ def lay_out(folder: Path, originals: Path = ORIGINALS, *, restore: bool = False)
             if before and not restore:
                 missing.append(name)
                 continue
-            _write(theirs, ours)
+            write_whole(theirs, ours)
             if not first_time:
                 news.append(f"{name} {'is back' if before else 'is new'}.")
         elif now != before and not _holds(theirs, now):
             changed = before is None or before.text != now.text
             if before and _holds(theirs, before):
-                _write(theirs, ours)
+                write_whole(theirs, ours)
                 news += [f"{name} has changed, and is now up to date."] if changed else []
             elif changed:
                 copy = next(p for p in _beside(theirs) if not os.path.lexists(p) or _holds(p, now))
-                _write(copy, ours)
+                write_whole(copy, ours)
                 news.append(
                     f"{name} {'has changed' if before else 'was here already'}. Yours is as you "
                     f"left it; the new copy is {copy.relative_to(folder).as_posix()}."
                 )
         given[name] = now
-    _write(folder / RECORD, json.dumps({"format": FORMAT, "notebooks": given}, indent=1).encode())
+    write_whole(
+        folder / RECORD, json.dumps({"format": FORMAT, "notebooks": given}, indent=1).encode()
+    )
 
     if not first_time and not news:
         news.append("No lesson has changed.")
@@ -124,11 +128,3 @@ def _hash(content: bytes) -> str:
 
 def _holds(path: Path, edition: Edition) -> bool:
     return path.is_file() and _hash(path.read_bytes()) == edition.file
-
-
-def _write(path: Path, content: bytes) -> None:
-    """All or nothing: half a notebook would later pass for the learner's work."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    draft.write_bytes(content)
-    draft.replace(path)
