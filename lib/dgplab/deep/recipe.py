@@ -23,6 +23,7 @@ BOLD, QUIET = Start(0.1, 0.8, 1.2), Start(1e-8, 0.7, 0.7)
 # In few dimensions the rows can show a jump, which a lone hidden layer misses from those starts.
 SHARP = Start(0.1, 0.1, 0.5)
 BOLD_ALLOWANCE = 0.04  # nats a row: at the end of the race the bold start has more left to gain
+STEPS = {200: 1000, 1000: 1800, 10_000: 2400, np.inf: 4800}  # for up to so many rows
 
 
 class Recipe(NamedTuple):
@@ -44,7 +45,7 @@ class Recipe(NamedTuple):
         sharp = layers == 2 and columns <= 3
         return cls(
             width=min(columns, 30),
-            steps=1000 if rows <= 200 else 1800 if rows <= 1000 else 2400,
+            steps=next(steps for most, steps in STEPS.items() if rows <= most),
             learning_rate=0.02 if rows <= 1000 else 0.03,
             starts=(QUIET,) if layers == 1 else (BOLD, QUIET, SHARP) if sharp else (BOLD, QUIET),
             race=0.6 if sharp and rows <= 200 else 0.3,
