@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dgplab.arrays import Array, Seed, generator, require_choice, require_counts
+from dgplab.arrays import Array, Seed, require_choice, require_counts
 from dgplab.estimator import drop_single_output
-from dgplab.exact.hyperparameters import OneKernelRegressor, maximise
+from dgplab.exact.hyperparameters import OneKernelRegressor
 from dgplab.exact.kernels import Kernel
 from dgplab.exact.kriging import TRENDS, KrigingPosterior
 from dgplab.exact.regression import Posterior
@@ -16,7 +16,6 @@ from dgplab.saving import storable
 
 # A fit's N × N factor is kept beside its kernel, so that saved files stay small.
 _POSTERIORS: WeakKeyDictionary[object, Posterior] = WeakKeyDictionary()
-ROWS_FOR_STARTS = 400
 
 
 @storable
@@ -76,25 +75,14 @@ class GP(OneKernelRegressor):
         self.trend_ = self.trend
         bounds = self._bounds()
         with progress_bar("GP", None, self.progress) as bar:
-
-            def search(theta: Array, rows: Array | slice) -> tuple[float, Array]:
-                def evidence(theta: Array) -> tuple[float, Array]:
-                    kernel, noise = self._unpack(theta)
-                    posterior = self._condition(kernel, X[rows], Y[rows], noise)
-                    gradient = self._pack_gradients(kernel, *posterior.evidence_gradients())
-                    return posterior.log_evidence() / posterior.y.size, gradient / posterior.y.size
-
-                result = maximise(evidence, theta, bar, bounds=bounds, tolerance=1e-7)
-                return result.fun, result.x
-
             # Each step costs N³, so the starts compete on a subset and only the winner sees all.
-            subset = np.sort(generator(self.random_state).permutation(len(X))[:ROWS_FOR_STARTS])
-            found = [search(theta, subset) for theta in self._starting_points(bounds, X.shape[1])]
-            _, theta = max(found, key=lambda result: round(result[0], 6))
+            subset, starts = self._few_rows(len(X)), self._starting_points(bounds, X.shape[1])
+            found = [self._climb_evidence(theta, X[subset], Y[subset], bar) for theta in starts]
+            theta = max(found, key=lambda peak: round(peak.fun, 6)).x
             if len(subset) < len(X):
                 # An input that the subset switched off feels no pull to come back from afar.
                 theta[2:] = np.clip(np.minimum(theta[2:], np.log(30)), *bounds[2:].T)
-                _, theta = search(theta, slice(None))
+                theta = self._climb_evidence(theta, X, Y, bar).x
 
         self.kernel_, noise = self._unpack(theta)
         self.X_, self.Y_, self.noise_ = X, Y, np.full(Y.shape[1], noise)
@@ -108,7 +96,7 @@ class GP(OneKernelRegressor):
 
     def _condition(self, kernel: Kernel, X: Array, Y: Array, noise: float) -> Posterior:
         if self.trend_ is None:
-            return Posterior(kernel, X, Y, noise)
+            return super()._condition(kernel, X, Y, noise)
         return KrigingPosterior(kernel, X, Y, noise, self.trend_)
 
     def _posterior(self) -> Posterior:

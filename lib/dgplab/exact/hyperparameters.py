@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike
 from scipy.optimize import OptimizeResult, minimize
 from tqdm import tqdm
 
-from dgplab.arrays import Array, given, require_positive
+from dgplab.arrays import Array, Seed, generator, given, require_positive
 from dgplab.estimator import Regressor, drop_single_output
 from dgplab.exact.kernels import Kernel, KernelGradients
+from dgplab.exact.regression import Posterior
 
 # On standardised data. The noise floor keeps repeated, noise-free rows solvable.
 LIMITS = {"variance": (1e-6, 1e4), "noise": (1e-8, 10.0), "lengthscale": (1e-3, 1e4)}
+ROWS_FOR_STARTS = 400
 
 
 def maximise(
@@ -61,6 +63,7 @@ class OneKernelRegressor(Regressor):
     lengthscale: ArrayLike | None
     variance: float | None
     noise: float | None
+    random_state: Seed
     kernel_: Kernel  # on standardised data
 
     @property
@@ -98,6 +101,24 @@ class OneKernelRegressor(Regressor):
     def _start(bounds: Array, noise: float, lengthscale: float) -> Array:
         theta = np.log([1.0, noise, *[lengthscale] * (len(bounds) - 2)])
         return np.clip(theta, *bounds.T)
+
+    def _few_rows(self, rows: int) -> Array:
+        """A subset on which the exact evidence is cheap."""
+        return np.sort(generator(self.random_state).permutation(rows)[:ROWS_FOR_STARTS])
+
+    def _climb_evidence(self, theta: Array, X: Array, Y: Array, bar: tqdm) -> OptimizeResult:
+        """From θ to a peak of the exact GP's log evidence for each target."""
+
+        def evidence(theta: Array) -> tuple[float, Array]:
+            kernel, noise = self._unpack(theta)
+            posterior = self._condition(kernel, X, Y, noise)
+            gradient = self._pack_gradients(kernel, *posterior.evidence_gradients())
+            return posterior.log_evidence() / Y.size, gradient / Y.size
+
+        return maximise(evidence, theta, bar, bounds=self._bounds(), tolerance=1e-7)
+
+    def _condition(self, kernel: Kernel, X: Array, Y: Array, noise: float) -> Posterior:
+        return Posterior(kernel, X, Y, noise)
 
     def _unpack(self, theta: Array) -> tuple[Kernel, float]:
         variance, noise, *lengthscale = np.exp(theta)

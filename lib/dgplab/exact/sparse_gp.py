@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import OptimizeResult
 
 from dgplab.arrays import Array, Seed, generator, require_counts
 from dgplab.exact.collapsed import CollapsedBound
@@ -15,6 +16,7 @@ from dgplab.runtime import one_blas_thread, progress_bar
 from dgplab.saving import storable
 
 MAX_ENTRIES = 50_000_000  # of k(Z, X); a step holds about five such arrays
+NEARLY_ALL = 0.8  # of y's variance: a fit that leaves more as noise gets a second start
 
 
 @storable
@@ -86,16 +88,26 @@ class SparseGP(OneKernelRegressor):
             packed = self._pack_gradients(bound.kernel, gradients, log_noise)
             return bound.value() / Y.size, np.append(packed, gradients.first_input) / Y.size
 
+        limits = np.vstack([bounds, np.tile([-np.inf, np.inf], (Z.size, 1))])
+
+        def search(theta: Array) -> OptimizeResult:
+            start = np.append(theta, Z)
+            return maximise(objective, start, bar, bounds=limits, steps=self.steps, stop=stop)
+
         # One poor start can end by calling everything noise, so begin from the best of a few.
         starts = [
-            np.append(self._start(bounds, noise, share * np.sqrt(X.shape[1])), Z)
+            self._start(bounds, noise, share * np.sqrt(X.shape[1]))
             for share in (1, 0.3, 0.1)
             for noise in (0.3, 0.03)
         ]
-        start = max(starts, key=lambda theta: bound_at(theta).value())
-        limits = np.vstack([bounds, np.tile([-np.inf, np.inf], (Z.size, 1))])
         with progress_bar("SparseGP", self.steps, self.progress) as bar:
-            result = maximise(objective, start, bar, bounds=limits, steps=self.steps, stop=stop)
+            result = search(max(starts, key=lambda theta: bound_at(np.append(theta, Z)).value()))
+            if self._unpack(result.x[: len(bounds)])[1] > NEARLY_ALL and not (stop and stop()):
+                # Among many idle inputs, M points see no signal. An exact GP can find which matter.
+                subset = self._few_rows(len(X))
+                theta = self._start(bounds, 0.1, np.sqrt(X.shape[1]))
+                theta[2:] = self._climb_evidence(theta, X[subset], Y[subset], bar).x[2:]
+                result = max(result, search(theta), key=lambda peak: peak.fun)
             best = bound_at(result.x)
 
         self.layer_, self.kernel_, self.steps_ = best.layer(), best.kernel, int(result.nit)
