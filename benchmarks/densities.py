@@ -1,6 +1,6 @@
 """Held-out log-likelihood on conditional densities: importance weighting, one sample, no latent.
 
-usage: python -m benchmarks.densities [branches letters crossing gaussian]
+usage: python -m benchmarks.densities [branches letters crossing gaussian "two waves" …]
 
 Each seed draws new training rows and 1,000 new test rows. Models are on their defaults, except
 that `DeepGP` takes batches of 200 rows, as `LatentDeepGP` does. Times are CPU seconds of fitting.
@@ -14,10 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import norm
 
+from benchmarks.random_densities import random_densities
 from dgplab import DeepGP, LatentDeepGP, data, scores
 from dgplab.arrays import Array
 
 SEEDS, TEST_ROWS = range(5), 1000
+HELD_OUT_SEED = 270_104  # its densities played no part in choosing the defaults
 MODELS: dict[str, Callable[..., Any]] = {
     "five samples": LatentDeepGP,
     "one sample": lambda **settings: LatentDeepGP(importance_samples=1, **settings),
@@ -61,6 +63,9 @@ DENSITIES = {
     "gaussian": Density(
         gaussian, lambda x, y: norm.logpdf(y, np.sin(4 * x), 0.2), models=("five samples", "DeepGP")
     ),
+} | {
+    name: Density(branches.draw, branches.logpdf, models=("five samples",))
+    for name, branches in random_densities(HELD_OUT_SEED).items()
 }
 
 

@@ -7,9 +7,13 @@ and all R pass through one draw of each hidden layer. With the last layer's E an
     bound = (N/B) Σ_batch 𝔼[log (1/R) Σ_r exp λ_r] − Σ_layers KL[q(u) ‖ p(u)]
 
 Drawing the hidden layers afresh for each r would give a larger number that is not a bound.
+
+A hidden layer's outputs share a kernel, but those for x are multiplied by a learned *reach*.
+Without it, a layer that bends w sharply must also spend its KL on holding x still.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +45,8 @@ class ImportanceWeighted(DoublyStochastic):
         *hidden, last = params["layers"]
         H, total_kl = tf.concat([tf.repeat(X, R, 0), tf.reshape(w, [-1, 1])], 1), 0.0
         for layer, skip, normals in zip(hidden, state["skips"], batch["hidden"], strict=True):
-            H = H @ tf.cast(skip, H.dtype) + self.shared_draw(layer, H, normals)
+            reach = tf.cast(tf.exp(tf.pad(layer["log_reach"], [[0, 1]])), H.dtype)
+            H = H @ tf.cast(skip, H.dtype) + reach * self.shared_draw(layer, H, normals)
             total_kl += sparse.kl(layer["m"], *sparse.learned_covariance(layer))
 
         noise = tf.exp(params["log_noise"]) + NOISE_FLOOR  # [P]
@@ -65,6 +70,21 @@ class ImportanceWeighted(DoublyStochastic):
         each_row = tf.reduce_logsumexp(lambdas, 1) - tf.math.log(tf.cast(R, Y.dtype))
         fit = state["rows"] * tf.cast(tf.reduce_mean(each_row), tf.float64)
         return {"elbo": fit - total_kl, "fit": fit, "kl": total_kl}, state | {"m": m, "S": S}
+
+    def trained(self, params: Tree, state: Tree) -> dict[str, Any]:
+        """Each hidden output is measured in units of its reach, which leaves ordinary layers."""
+        fitted = super().trained(params, state)
+        layers = fitted["layers_"]
+        for index, hidden in enumerate(params["layers"][:-1]):
+            unit, below, above = np.exp(np.r_[hidden["log_reach"], 0]), *layers[index : index + 2]
+            layers[index] = replace(below, skip=below.skip / unit)
+            layers[index + 1] = replace(
+                above,
+                kernel=replace(above.kernel, lengthscale=above.kernel.lengthscale / unit),
+                Z=above.Z / unit,
+                skip=None if above.skip is None else unit[:, None] * above.skip,
+            )
+        return fitted
 
     def shared_draw(self, layer: Tree, H: Tensor, normals: Tree) -> Tensor:
         """For each row of the batch, one function at all its R inputs: [B·R, D] → [B·R, W].

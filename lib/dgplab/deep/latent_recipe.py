@@ -20,13 +20,15 @@ class Start(NamedTuple):
     noise: float
     follows_y: float  # q(w | x, y) starts as N(a·y, 1 − a²), with this a
     encoder_gain: float = 2.0  # the size of its first weights
+    reach: float = 1.0  # how far a hidden layer moves x, for each unit that it moves w
 
 
 # None suits all data, so they race. The hidden layers of the first two warp x, as DeepGP's do.
 BOLD = Start(0.1, (0.8, 5.0), (1.2, 5.0), noise=0.01, follows_y=0.0)
 GENTLE = Start(1e-5, (0.7, 10.0), (0.7, 5.0), noise=0.01, follows_y=0.0)
-BRANCHING = Start(0.1, (0.8, 0.15), (1.2, 2.0), noise=0.1, follows_y=0.5)  # cuts w into pieces
-INTRICATE = Start(0.1, (0.25, 0.3), (1.2, 2.0), noise=0.03, follows_y=0.9, encoder_gain=4.0)
+# The other two cut w into pieces: at much the same places for every x, or at places that wander.
+BRANCHING = Start(0.3, (0.6, 0.15), (1.2, 2.0), 0.03, follows_y=0.9, encoder_gain=4.0, reach=0.1)
+INTRICATE = BRANCHING._replace(hidden_variance=0.1, hidden_lengthscales=(0.25, 0.3))
 
 
 class Recipe(NamedTuple):
@@ -74,7 +76,8 @@ def starting_point(
     layers, skips = [], []
     for _ in range(depth - 1):
         hidden = kernel(Z, *start.hidden_lengthscales, start.hidden_variance)
-        layers.append(hidden | posterior_parameters(M, width + 1))
+        reach = {"log_reach": np.full(width, np.log(start.reach))}
+        layers.append(hidden | reach | posterior_parameters(M, width + 1))
         skip = skip_connection(X, width)
         skips.append(block_diag(skip, 1.0))
         X, Z = X @ skip, Z @ skips[-1]

@@ -7,7 +7,7 @@ from scipy.special import logsumexp
 
 from dgplab.deep.backend import tf
 from dgplab.deep.importance_weighted import ImportanceWeighted, encode
-from dgplab.deep.latent_recipe import BRANCHING, starting_point
+from dgplab.deep.latent_recipe import Start, starting_point
 from dgplab.deep.stack import propagate
 from dgplab.exact.layer import whitening
 
@@ -43,8 +43,8 @@ def batch(depth, R, copies=1, seed=0, step=0.0, X=X, Y=Y):
 def scrambled(depth, hidden_sd=0.0):
     """Parameters and state away from the start, and the NumPy model that they stand for."""
     rng = np.random.default_rng(1)
-    start = BRANCHING._replace(hidden_variance=1.0, hidden_lengthscales=(1.0, 0.7), noise=0.7)
-    params, state = starting_point(X, Y, Z, depth, 1, start._replace(follows_y=0.1), rng)
+    start = Start(1.0, (1.0, 0.7), (1.2, 2.0), noise=0.7, follows_y=0.1, reach=0.6)
+    params, state = starting_point(X, Y, Z, depth, 1, start, rng)
     params = tf.nest.map_structure(lambda p: p + 0.1 * rng.normal(size=np.shape(p)), params)
     for layer in params["layers"][:-1]:
         layer["sd"] = np.abs(layer["sd"]) * hidden_sd + 1e-4
@@ -116,9 +116,7 @@ def test_it_stays_under_the_evidence_where_separate_draws_would_not(R):
     """Ten rows at one x, and y ~ N(g, 0.05), where g ~ N(0, 1) is a hidden layer that ignores w."""
     x, y = np.zeros((10, 1)), np.linspace(-1.5, 1.5, 10)[:, None]
     evidence = stats.multivariate_normal(cov=1 + 0.05 * np.eye(10)).logpdf(y[:, 0])
-    start = BRANCHING._replace(
-        hidden_variance=1.0, hidden_lengthscales=(1.0, 1e9), noise=0.05, follows_y=0.0
-    )
+    start = Start(1.0, (1.0, 1e9), (1.2, 2.0), noise=0.05, follows_y=0.0)
     params, state = starting_point(x, y, Z, 2, 1, start, np.random.default_rng(0))
     hidden, last = params["layers"]
     hidden["sd"] = np.ones_like(hidden["sd"])
