@@ -1,7 +1,5 @@
 """Predictions as a file that a spreadsheet opens safely, written over nothing."""
 
-import csv
-import io
 import itertools
 import os
 from pathlib import Path
@@ -11,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dgplab.data.columns import numbers_in
+from dgplab.data.spreadsheet import WRITERS
 from dgplab.data.table import Report, counted, listed
 from dgplab.estimator import ROWS_AT_ONCE
 
@@ -50,37 +49,12 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> Path:
 
     An existing file is kept, and the new one gets the next unused name.
     """
-    formats, suffix = {".csv": _as_csv, ".xlsx": _as_workbook}, Path(path).suffix.lower()
-    if suffix not in formats:
+    suffix = Path(path).suffix.lower()
+    if suffix not in WRITERS:
         raise ValueError(f"The file's name must end in .csv or .xlsx, unlike {os.fspath(path)!r}.")
     names = [str(name) for name in (table.index.name or "row", *table.columns)]
     rows = table.astype(object).where(table.notna(), None).itertuples(name=None)
-    content, target = formats[suffix]([names, *rows]), unused_path(path)
+    content, target = WRITERS[suffix]([names, *rows]), unused_path(path)
     with target.open("xb") as file:
         file.write(content)
     return target
-
-
-def _as_csv(rows: list[Any]) -> bytes:
-    """A spreadsheet would run text that starts like a formula, unless an apostrophe leads."""
-
-    def inert(cell: object) -> object:
-        risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{cell}" if risky else cell
-
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8
-
-
-def _as_workbook(rows: list[Any]) -> bytes:
-    import openpyxl
-
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    for cell in itertools.chain.from_iterable(book.active.rows):
-        if isinstance(cell.value, str):
-            cell.data_type = "s"  # not a formula, whatever it starts with
-    book.save(file)
-    return file.getvalue()
