@@ -3,15 +3,17 @@
 import ast
 import re
 import tempfile
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dgpcourse.classroom.build import LessonFiles, lessons_in
 from dgpcourse.commands import spreadsheet
-from dgpcourse.commands.hand_ins import code_cells, find_hand_ins
-from dgpcourse.commands.marking import Marks, mark
+from dgpcourse.commands.hand_ins import HandIn, code_cells, find_hand_ins
+from dgpcourse.commands.marking import Marks, mark, markers
 from dgpcourse.commands.start import ORIGINALS
 from dgplab.data.export import unused_path
 
@@ -40,28 +42,44 @@ def grade(folder: Path, output: Path | None, prefixes: Sequence[str], seconds: f
         raise ValueError(f"There is nothing to grade in {folder}.")
 
     print("This runs the learners' code, with all your rights.", flush=True)
+    stop = threading.Event()
+
+    def judge(hand_in: HandIn) -> tuple[LessonFiles, Marks | None]:
+        cells = code_cells(hand_in.path)
+        lesson = _recognise(cells, course)
+        if set_lessons and lesson not in set_lessons:
+            return lesson, None
+        return lesson, mark(cells, lesson.module, course[lesson], seconds, hand_in.companions, stop)
+
     learners: dict[str, Learner] = defaultdict(Learner)
-    for hand_in in hand_ins:
-        learner, file = learners[hand_in.learner], hand_in.path.relative_to(folder).as_posix()
-        try:
-            cells = code_cells(hand_in.path)
-            lesson = _recognise(cells, course)
-            if set_lessons and lesson not in set_lessons:
-                learner.not_set.add(lesson.number)
-                continue
-            marks = mark(cells, lesson.module, course[lesson], seconds, hand_in.companions)
-        except (ValueError, OSError) as error:
-            outcome = notes = [f"not graded: {error}"]
-        else:
-            notes = list(marks.notes)
-            if lesson in learner.marks:
-                notes.append(f"another copy of lesson {lesson.number}, and the best counts")
-            learner.marks[lesson] = max(learner.marks.get(lesson, marks), marks, key=_right)
-            outcome = [f"{marks.right} of {len(marks.verdicts)} right", *notes]
-        learner.notes += [f"{file}: {note}" for note in notes]
-        print(spreadsheet.legible(f"{file}: {'; '.join(outcome)}"), flush=True)
+    pool = ThreadPoolExecutor(markers())
+    try:
+        for hand_in, job in [(hand_in, pool.submit(judge, hand_in)) for hand_in in hand_ins]:
+            _record(learners[hand_in.learner], hand_in.path.relative_to(folder).as_posix(), job)
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
     spreadsheet.write(output, _table(learners, course, set_lessons))
     print("wrote", output)
+
+
+def _record(learner: Learner, file: str, job: Future[tuple[LessonFiles, Marks | None]]) -> None:
+    """Wait for one notebook's marks, and say what they are."""
+    try:
+        lesson, marks = job.result()
+    except (ValueError, OSError) as error:
+        outcome = notes = [f"not graded: {error}"]
+    else:
+        if marks is None:
+            learner.not_set.add(lesson.number)
+            return
+        notes = list(marks.notes)
+        if lesson in learner.marks:
+            notes.append(f"another copy of lesson {lesson.number}, and the best counts")
+        learner.marks[lesson] = max(learner.marks.get(lesson, marks), marks, key=_right)
+        outcome = [f"{marks.right} of {len(marks.verdicts)} right", *notes]
+    learner.notes += [f"{file}: {note}" for note in notes]
+    print(spreadsheet.legible(f"{file}: {'; '.join(outcome)}"), flush=True)
 
 
 def answers_of(lesson: LessonFiles) -> Answers:
@@ -117,7 +135,7 @@ def _table(
 def _checked_output(output: Path | None) -> Path:
     """Fail now, and not after an hour of marking."""
     output = output or unused_path("grades.xlsx").resolve()
-    if output.suffix.lower() not in spreadsheet.SUFFIXES or output.is_dir():
+    if output.suffix.lower() not in spreadsheet.WRITERS or output.is_dir():
         raise ValueError(f"--output must be a file that ends in .xlsx or .csv, not {output.name}.")
     try:
         tempfile.TemporaryFile(dir=output.parent).close()

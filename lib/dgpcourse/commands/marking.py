@@ -11,12 +11,14 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import joblib
 import psutil
 from IPython.core.inputtransformer2 import TransformerManager
 
@@ -26,6 +28,7 @@ from dgpcourse.commands.hand_ins import MAX_BYTES
 MAX_MEMORY = 4 * 2**30
 MAX_RUNS = 8
 START_UP = 120  # seconds for our own imports, which do not count against the notebook
+_PARSING = threading.Lock()  # before Python 3.11.8, ast.parse can fail if two threads run it
 
 
 @dataclass
@@ -38,22 +41,31 @@ class Marks:
         return list(self.verdicts.values()).count("right")
 
 
+def markers() -> int:
+    """How many notebooks can run at once, each with a core and its share of memory."""
+    cores = joblib.cpu_count(only_physical_cores=True)  # which heeds a container's quota
+    return max(1, min(cores, psutil.virtual_memory().available // MAX_MEMORY))
+
+
 def mark(
     cells: Sequence[str],
     package: str,
     answers: Mapping[str, str],
     seconds: float,
     companions: Sequence[Path] = (),
+    stop: threading.Event | None = None,
 ) -> Marks:
     """Judge the function that `answers` names for each exercise of the lesson `package`."""
     marks = Marks(dict.fromkeys(answers, "not reached"))
-    statements = list(_statements(cells, marks.notes))
+    stop = stop or threading.Event()
+    with _PARSING:
+        statements = list(_statements(cells, marks.notes))
     skipped: list[str] = []
     for _ in range(MAX_RUNS):
         waiting = {name: answers[name] for name in answers if marks.verdicts[name] != "right"}
         job = {"package": package, "answers": waiting, "statements": statements, "skipped": skipped}
         with _worker(job | {"seconds": seconds + START_UP}, companions) as (process, log):
-            step, failure, seconds = _watch(process, log, seconds, marks.verdicts)
+            step, failure, seconds = _watch(process, log, seconds, marks.verdicts, stop)
         if failure is None:
             break
         marks.notes.append(f"{step.partition(':')[0]} {failure}")
@@ -90,6 +102,7 @@ def _worker(
         log.touch()
         job_file.write_text(json.dumps(job))
         private = dict.fromkeys(("IPYTHONDIR", "TMPDIR"), str(work))
+        private |= {"OMP_NUM_THREADS": "1"}  # the other cores are other notebooks'
         private |= {"MPLBACKEND": "Agg", "PIP_NO_INDEX": "1"}  # a stray `%pip install` does nothing
         process = psutil.Popen(
             [sys.executable, "-P", "-m", "dgpcourse.commands.marking_worker", job_file, log],
@@ -107,7 +120,11 @@ def _worker(
 
 
 def _watch(
-    process: psutil.Popen, log: Path, seconds: float, verdicts: dict[str, str]
+    process: psutil.Popen,
+    log: Path,
+    seconds: float,
+    verdicts: dict[str, str],
+    stop: threading.Event,
 ) -> tuple[str, str | None, float]:
     """Collect verdicts. Returns the last step, how it failed if it did, and the seconds left.
 
@@ -131,7 +148,8 @@ def _watch(
                 raise OSError("our checks could not be loaded; run dgpcourse doctor")
         elif failure := _failure(process, alive, late=now - began > seconds / 2):
             return step, failure, seconds - (now - began)
-        time.sleep(0.05)
+        if stop.wait(0.05):
+            raise InterruptedError("grading was stopped")
 
 
 def _failure(process: psutil.Popen, alive: bool, late: bool) -> str | None:

@@ -1,5 +1,9 @@
 import os
 import shutil
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import nbformat
@@ -125,6 +129,20 @@ while True:
     left = [psutil.Process(pid) for pid in started if psutil.pid_exists(pid)]
     assert len(started) == 6
     assert [p for p in psutil.wait_procs(left, 2)[1] if p.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_an_interrupt_ends_the_grader_and_every_notebook(tmp_path):
+    pids = tmp_path / "pids"
+    pids.mkdir()
+    endless = f"import os\nopen({str(pids)!r} + f'/{{os.getpid()}}', 'w')\nwhile True: pass"
+    for name in "ABCDEFGH":
+        hand_in(tmp_path / "in" / f"{name}.ipynb", endless, SOLVED["log_slopes"])
+    with subprocess.Popen([sys.executable, "-m", "dgpcourse", "grade", "in"], cwd=tmp_path) as run:
+        while not any(pids.iterdir()) and run.poll() is None:
+            time.sleep(0.05)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(60) == 130
+    assert not [pid for pid in pids.iterdir() if psutil.pid_exists(int(pid.name))]
 
 
 @pytest.mark.slow
