@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from dgplab import saving
 from dgplab.arrays import Array, as_table, require_same_rows
 from dgplab.mixture import Mixture
-from dgplab.runtime import one_blas_thread
+from dgplab.runtime import one_blas_thread, side_by_side
 
 ROWS_AT_ONCE = 512  # in prediction, which keeps working memory flat however many rows come
 
@@ -63,6 +63,18 @@ class Estimator(RegressorMixin, BaseEstimator):
             draft._fit(*draft._prepare(*data))
         self._adopt(draft)
         return self
+
+    def _follow(self, draft: Self, run: Iterator[dict[str, Any]]) -> Iterator[Self]:
+        """Become the draft each time that `run` updates it. An error undoes all of that."""
+        before = copy.copy(self)
+        try:
+            for attributes in run:
+                draft.__dict__.update(attributes)
+                self._adopt(draft)
+                yield self
+        except Exception:
+            self._adopt(before)
+            raise
 
     def _adopt(self, draft: Self) -> None:
         self.__dict__ = dict(vars(draft))
@@ -139,9 +151,8 @@ def in_blocks(
     components: Callable[[Array], tuple[Array, Array]], X: Array, y_scaling: Scaling
 ) -> Iterator[Mixture]:
     """Predictions in the user's units, for a few rows of X at a time."""
-    with one_blas_thread():
-        for start in range(0, len(X), ROWS_AT_ONCE):
-            yield as_mixture(*components(X[start : start + ROWS_AT_ONCE]), y_scaling)
+    blocks = np.split(X, range(ROWS_AT_ONCE, len(X), ROWS_AT_ONCE))
+    return side_by_side(lambda block: as_mixture(*components(block), y_scaling), blocks)
 
 
 def as_mixture(means: Array, variances: Array, y_scaling: Scaling) -> Mixture:

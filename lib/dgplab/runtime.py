@@ -2,12 +2,19 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from typing import TypeVar
 
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+MOST_THREADS = 4  # each holds working memory of its own
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def progress_bar(description: str, total: int | None, show: bool) -> tqdm:
@@ -43,3 +50,14 @@ def one_blas_thread() -> Iterator[None]:
             _SharedLimit.holders -= 1
             if _SharedLimit.holders == 0:
                 _SharedLimit.restore.close()
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`map`, with a core for each of a few items at a time. NumPy releases the GIL."""
+    with one_blas_thread():
+        yield from map(work, items[:1])  # alone, since it may fill caches that the rest share
+        if len(items) > 1:
+            threads = min(cpu_count(), MOST_THREADS)
+            with ThreadPoolExecutor(threads) as pool:
+                for start in range(1, len(items), threads):
+                    yield from pool.map(work, items[start : start + threads])

@@ -2,9 +2,10 @@ import os
 import subprocess
 import sys
 
+import pytest
 from threadpoolctl import threadpool_info
 
-from dgplab.runtime import one_blas_thread
+from dgplab.runtime import MOST_THREADS, one_blas_thread, side_by_side
 
 
 def test_a_fit_that_takes_seconds_shows_a_bar_on_stdout_and_a_quick_one_does_not():
@@ -36,3 +37,12 @@ def test_overlapping_limits_restore_the_thread_count():
     first.__exit__(None, None, None)
     second.__exit__(None, None, None)
     assert threadpool_info() == before
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 23])
+def test_work_side_by_side_comes_back_in_order_and_only_a_little_ahead(count):
+    begun = []
+    for place, result in enumerate(side_by_side(lambda n: begun.append(n) or -n, range(count))):
+        assert result == -place
+        assert len(begun) <= place + MOST_THREADS
+    assert sorted(begun) == list(range(count))

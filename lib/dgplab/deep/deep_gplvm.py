@@ -20,7 +20,7 @@ from dgplab.exact.placement import place
 from dgplab.exact.priors import require_joint_size
 from dgplab.exact.projection import require_closed_form
 from dgplab.mixture import Mixture
-from dgplab.runtime import one_blas_thread
+from dgplab.runtime import one_blas_thread, side_by_side
 from dgplab.saving import storable
 
 if TYPE_CHECKING:
@@ -234,14 +234,13 @@ class DeepGPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TrainedByLBFG
     def _observed(self, q: Gaussians, view: int, noise: bool) -> Mixture:
         chain, scaling = self.chains_[view], self._scaling(self.views_[view])
 
-        def block(rows: slice) -> Mixture:
+        def block(first: int) -> Mixture:
+            rows = slice(first, first + ROWS_AT_ONCE)
             part = Gaussians(q.mean[rows], None if q.variance is None else q.variance[rows])
             E, V = chain.propagate(part, self.epsilons_[view])[-1]
             return as_mixture(E, V + noise * chain.noises[-1], scaling)
 
-        with one_blas_thread():
-            starts = range(0, len(q.mean), ROWS_AT_ONCE)
-            return join(block(slice(first, first + ROWS_AT_ONCE)) for first in starts)
+        return join(side_by_side(block, range(0, len(q.mean), ROWS_AT_ONCE)))
 
     def _points(self, H: ArrayLike) -> Gaussians:
         check_is_fitted(self)

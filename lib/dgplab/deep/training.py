@@ -85,17 +85,6 @@ class Trained(Estimator):
                 bar.update(self.steps_ - bar.n)
         return self
 
-    def _follow(self, draft: Self, run: Iterator[dict[str, Any]]) -> Iterator[Self]:
-        before = copy.copy(self)
-        try:
-            for attributes in run:
-                draft.__dict__.update(attributes)
-                self._adopt(draft)
-                yield self
-        except Exception:
-            self._adopt(before)
-            raise
-
 
 class TrainedByAdam(Trained):
     """For an objective that is estimated from minibatches or draws. A model supplies `_plan`."""

@@ -14,6 +14,7 @@ from dgplab.exact.kernels import Kernel
 from dgplab.exact.layer import Layer, whitening
 from dgplab.exact.mean_field import Chain, Gaussians, entropy, expected_fit, kl_to_prior
 from dgplab.exact.projection import psi_statistics
+from dgplab.runtime import side_by_side
 
 MAX_STEPS, LONGEST_STEP = 300, 5.0  # the latter in standard deviations of the starting q(h)
 SETTLED = 1e-6  # nats: a row stops when its next step promises less
@@ -44,7 +45,8 @@ def place(chains: Sequence[Chain], Ys: Sequence[Array], seen: Gaussians) -> tupl
         return value, (unit[rows] * slopes).reshape(len(rows), -1)
 
     blocks = np.split(np.arange(len(means)), range(ROWS_AT_ONCE, len(means), ROWS_AT_ONCE))
-    thetas, bounds = zip(*(_climb(objective, rows, origin[0].size) for rows in blocks), strict=True)
+    peaks = side_by_side(lambda rows: _climb(objective, rows, origin[0].size), blocks)
+    thetas, bounds = zip(*peaks, strict=True)
     best = (origin + unit * np.vstack(thetas).reshape(origin.shape))[:, :, : seen.mean.shape[1]]
     return Gaussians(best[:, 0], np.exp(best[:, 1])), np.concatenate(bounds)
 

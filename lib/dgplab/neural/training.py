@@ -28,16 +28,10 @@ class TrainedInStages(Estimator):
 
     def training(self, X: ArrayLike, y: ArrayLike, *more: Any, **named: Any) -> Iterator[Self]:
         """`fit` as a loop: yields the model, ready to predict, after every few steps."""
-        before, draft = copy.copy(self), copy.copy(self)
+        draft = copy.copy(self)
         stages = draft._stages(*draft._prepare(X, y, *more, **named), generator(self.random_state))
-        try:
-            while (done := _advance(stages)) is not None:
-                draft.done_ = done
-                self._adopt(draft)
-                yield self
-        except Exception:
-            self._adopt(before)
-            raise
+        shares = iter(lambda: _advance(stages), None)
+        return self._follow(draft, ({"done_": done} for done in shares))
 
     def _learn(self, *data: Any) -> Self:
         with progress_bar(type(self).__name__, 100, self.progress) as bar:
