@@ -4,6 +4,7 @@ usage: python -m benchmarks.sliders [LESSON ...]
 
 First lesson 02's main explorer is timed beside the same figure under `ipywidgets.interact`.
 Then every slider of every explorer is timed; an explorer's figure is its slowest slider's median.
+So is each menu option, tick box and button, once, but for those that start a task.
 """
 
 import statistics
@@ -57,6 +58,28 @@ MOVES = """async (handle, count) => {
   }
   return times;
 }"""
+CLICKS = """async cell => {
+  const source = () => [...cell.querySelectorAll('.jp-OutputArea img')].at(-1), times = [];
+  const all = selector => [...cell.querySelectorAll(`.dgp-card:has(> .dgp-picture) ${selector}`)];
+  const choose = option => () => {
+    option.selected = true;
+    option.parentElement.dispatchEvent(new Event('change', {bubbles: true}));
+  };
+  const task = '.widget-box:has(> .widget-hprogress) > *';
+  const pressed = all(`:is(button:not(.mod-active, ${task}), input[type=checkbox])`);
+  const chosen = all('option:not(:checked)').map(choose);
+  for (const act of [...chosen, ...pressed.map(control => () => control.click())]) {
+    const before = source().src, start = performance.now();
+    act();
+    const changed = () => source().src !== before;
+    while (!changed() && performance.now() - start < 3000) await new Promise(r => setTimeout(r, 1));
+    if (!changed()) continue;  // it leaves the picture as it was
+    await source().decode();
+    times.push(performance.now() - start);
+    await new Promise(resolve => setTimeout(resolve, 60));
+  }
+  return times;
+}"""
 
 
 def slider_medians(cell, moves):
@@ -89,6 +112,8 @@ def against_interact(lab):
 
 
 def explorer_times(lab, lesson, folder):
+    """Each explorer's slowest slider, and the time of every click."""
+    slides, clicks = [], []
     cells = notebooks.read(lesson.notebook(folder)).cells
     pictured = [i for i, cell in enumerate(cells) if "image/png" in str(cell.get("outputs"))]
     with lab.notebook(f"{folder}/{lesson.name}.ipynb") as notebook:
@@ -100,16 +125,22 @@ def explorer_times(lab, lesson, folder):
             notebook.page.wait_for_timeout(200)
             notebook.screenshot(f"{lesson.name[:2]}-{folder}-{index:02}")
             if medians := slider_medians(cell, 5):
-                yield max(medians)
+                slides.append(max(medians))
+            clicks += cell.evaluate(CLICKS)
+    return slides, clicks
 
 
 def main():
     with jupyterlab() as lab:
         against_interact(lab)
-        print("| lesson | explorers in the lesson (ms) | in its solutions (ms) |\n|---|---|---|")
+        print("| lesson | sliders in the lesson | in its solutions | clicks: median, slowest |")
+        print("|---|---|---|---|")
         for lesson in find_lessons(ROOT, sys.argv[1:]):
             found = [explorer_times(lab, lesson, folder) for folder in ("course", "solutions")]
-            cells = [", ".join(f"{time:.0f}" for time in times) for times in found]
+            slides, clicks = zip(*found, strict=True)
+            clicks = [time for times in clicks for time in times]
+            summary = [statistics.median(clicks), max(clicks)] if clicks else []
+            cells = [", ".join(f"{t:.0f}" for t in times) or "none" for times in (*slides, summary)]
             print(f"| {lesson.name[:2]} |", " | ".join(cells), "|", flush=True)
 
 
