@@ -81,7 +81,7 @@ def power_dial() -> Explorer:
         Axes("The crash test", "time (ms)", "acceleration (g)", (2, 58), (-180, 120)),
         Axes("Predictive standard deviation", "time (ms)", "", (2, 58), (0, 50)),
         widths=(3, 2),
-        alpha=Choice("power α", {f"{alpha:g}": alpha for alpha in POWERS}, 1.0, slider=True),
+        alpha=Choice("power α", {f"{alpha:g}": alpha for alpha in POWERS}, slider=True),
     )
 
 

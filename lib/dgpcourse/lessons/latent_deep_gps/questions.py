@@ -25,27 +25,27 @@ QUESTIONS = {
         ),
     ),
     "certainty": Question(
-        "Training is free to choose each row's variance $v$. Why does it not set $v = 0$, and pin "
-        "every row to its best place?",
+        "A row's variance $v$ has settled well below 1. A better camera now gives four times as "
+        "many pixels, each as telling as before, with noise of its own. Where does $v$ settle?",
         right(
-            "The KL of $w$ would grow without limit as $q$ narrowed to a point.",
-            "Each halving of the standard deviation costs another $\\log 2$ nats, while the fit "
-            "gains less and less.",
+            "At about a quarter of what it was.",
+            "The fit charges for $V$, which grows with $v$, once for every pixel. The KL of $w$ "
+            "charges $-\\frac12 \\log v$ just once. They balance when $v$ is four times smaller.",
         ),
         wrong(
-            "The fit term gets worse as $v$ shrinks, because the model overfits.",
-            "Near a good place the fit term *improves* as $v$ shrinks. Overfitting is what the "
-            "other term is there to prevent.",
+            "At zero, since so many pixels outvote the prior.",
+            "As in lesson 03, the KL grows without limit as $q$ narrows to a point, while the fit "
+            "has less and less to gain.",
         ),
         wrong(
-            "It does, in the end. The variance is only a device for getting training started.",
-            "The best $v$ is positive. It says how far the row could move before its "
-            "reconstruction suffered.",
+            "Where it was, because the KL of $w$ does not involve the pixels.",
+            "That term is unchanged, but $v$ is set by a tug of war, and the fit now pulls four "
+            "times as hard.",
         ),
         wrong(
-            "The variance $v$ can never fall below the noise variance $\\sigma^2$.",
-            "They live in different spaces. Many noisy pixels together can locate $w$ far more "
-            "finely than any one of them.",
+            "At four times what it was, because there is four times as much noise.",
+            "Each pixel brings noise, but also another look at $w$. Independent errors average "
+            "away.",
         ),
     ),
     "factorises": Question(
@@ -67,25 +67,25 @@ QUESTIONS = {
         ),
     ),
     "spare": Question(
-        "You offer the model 20 latent dimensions, and it has no use for the last. What happens "
-        "to that dimension?",
+        "A model has a use for only 12 latent dimensions, and you offer it 20. How does its best "
+        "ELBO compare with that of a model that is offered exactly 12?",
         right(
-            "Its lengthscale grows huge, and every row's $q$ becomes $\\mathcal N(0, 1)$ there.",
-            "With $f$ ignoring it, the fit does not care, and the KL term is zero at the prior. A "
-            "spare dimension costs nothing.",
+            "It is the same.",
+            "A long lengthscale hides a spare dimension from $f$, and every row's $q$ returns to "
+            "$\\mathcal N(0, 1)$ there. The fit does not notice, and the KL term is zero.",
         ),
         wrong(
-            "Its lengthscale shrinks to zero, so that it no longer takes up any room.",
-            "A short lengthscale makes $f$ *more* sensitive to a dimension. Ignoring it takes a "
-            "long one.",
+            "It is lower, by a fixed penalty for each extra parameter.",
+            "The bound counts information, not parameters. A dimension in which $q$ is the prior "
+            "stores none.",
         ),
         wrong(
-            "Every row's mean and variance both shrink to zero in that dimension.",
-            "The means do. But $v = 0$ claims to know the value exactly, at an infinite price. "
-            "Knowing nothing is $v = 1$.",
+            "It is far lower, since each spare mean and variance must shrink to zero.",
+            "The means do. But $v = 0$ claims to know the value exactly. Knowing nothing is "
+            "$v = 1$, and that is free.",
         ),
         wrong(
-            "It is used to memorise the noise, since more parameters always fit better.",
+            "It is higher, since the spare dimensions can memorise the noise.",
             "That is what happens if the positions are optimised as points. Here every detail "
             "stored in $w$ is paid for in the KL term.",
         ),

@@ -70,8 +70,8 @@ QUESTIONS = {
             "move in opposite directions have a negative one.",
         ),
         wrong(
-            "Universal kriging's, with the linear branch as the trend.",
-            "Universal kriging is a trend plus a GP, and the covariance belongs to the GP. Here a "
+            "That of a trend plus a GP (universal kriging), with the linear branch as the trend.",
+            "In universal kriging the covariance belongs to the GP, not to the trend. Here a "
             "fixed function has taken the GP's place.",
         ),
         experiment=figures.error_bars,

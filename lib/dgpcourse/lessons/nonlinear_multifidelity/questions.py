@@ -49,7 +49,7 @@ QUESTIONS = {
             "teaches the model about the next.",
         ),
         wrong(
-            "It is a straight trend in the cheap value, as in universal kriging.",
+            "It is a straight trend in the cheap value, plus a GP: universal kriging.",
             "That is the straight term alone, with which the experiment starts. It is AR(1) again, "
             "and cannot fit the waves.",
         ),

@@ -32,7 +32,7 @@ QUESTIONS = {
         ),
         right(
             "The last layer's output, once $h_2$ has been drawn.",
-            "A drawn value is a known input. That is the whole trick.",
+            "A drawn value is a known input, so the next layer is an ordinary GP again.",
         ),
         wrong(
             "The second layer's output, $h_2$, since a Gaussian goes into a GP.",
