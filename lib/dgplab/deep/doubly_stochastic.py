@@ -15,6 +15,7 @@ from dgplab.deep import layer as sparse
 from dgplab.deep.backend import Tensor, Tree, tf
 
 NOISE_FLOOR = 1e-6
+SINGLE_PRECISION_TRACE = 2e5  # of S⁻¹; above it, rounding in AᵀA would disturb the prior's I
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,20 @@ def natural_step(state: Tree, A: Tensor, Y: Tensor, noise: Tensor, size: Tensor)
 
     Mixing natural parameters in this way is a natural-gradient step of length `size`.
     """
-    A, Y, noise = (tf.stop_gradient(tf.cast(value, tf.float64)) for value in (A, Y, noise))
+    A, Y, noise = map(tf.stop_gradient, (A, Y, noise))
     weight = (state["rows"] / tf.cast(tf.shape(A)[0], tf.float64) / noise)[:, None, None]
-    best = {
-        "precision": tf.eye(tf.shape(A)[1], dtype=A.dtype) + weight * tf.matmul(A, A, True),
-        "shift": weight * tf.matmul(Y, A, transpose_a=True)[:, :, None],
-    }
-    return state | {name: state[name] + size * (best[name] - state[name]) for name in best}
+
+    def best(dtype: Any) -> Tree:
+        features, targets = tf.cast(A, dtype), tf.cast(Y, dtype)
+        gram, cross = (
+            tf.cast(tf.matmul(left, features, transpose_a=True), tf.float64)
+            for left in (features, targets)
+        )
+        identity = tf.eye(tf.shape(A)[1], dtype=tf.float64)
+        return {"precision": identity + weight * gram, "shift": weight * cross[:, :, None]}
+
+    target = quick = best(A.dtype)
+    if A.dtype != tf.float64:
+        safe = tf.reduce_max(tf.linalg.trace(quick["precision"])) < SINGLE_PRECISION_TRACE
+        target = tf.cond(safe, lambda: quick, lambda: best(tf.float64))
+    return state | {name: state[name] + size * (target[name] - state[name]) for name in target}

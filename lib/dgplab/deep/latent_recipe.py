@@ -28,7 +28,7 @@ BOLD = Start(0.1, (0.8, 5.0), (1.2, 5.0), noise=0.01, follows_y=0.0)
 GENTLE = Start(1e-5, (0.7, 10.0), (0.7, 5.0), noise=0.01, follows_y=0.0)
 # The other two cut w into pieces: at much the same places for every x, or at places that wander.
 BRANCHING = Start(0.3, (0.6, 0.15), (1.2, 2.0), 0.03, follows_y=0.9, encoder_gain=4.0, reach=0.1)
-INTRICATE = BRANCHING._replace(hidden_variance=0.1, hidden_lengthscales=(0.25, 0.3))
+INTRICATE = Start(0.15, (0.22, 0.45), (0.35, 1.0), 0.03, follows_y=0.9, encoder_gain=4.0, reach=0.1)
 
 
 class Recipe(NamedTuple):

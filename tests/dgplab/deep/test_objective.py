@@ -6,7 +6,7 @@ from scipy import stats
 
 from dgplab.deep import layer as sparse
 from dgplab.deep.backend import tf
-from dgplab.deep.doubly_stochastic import DoublyStochastic
+from dgplab.deep.doubly_stochastic import DoublyStochastic, natural_step
 from dgplab.deep.recipe import BOLD, starting_point
 from dgplab.deep.stack import propagate
 from dgplab.exact.collapsed import CollapsedBound
@@ -78,3 +78,13 @@ def test_the_gradient_of_whitening_equals_tensorflows_own():
         ours = tf.reduce_sum(weights * sparse.whitening(K))
         theirs = tf.reduce_sum(weights * tf.linalg.inv(tf.linalg.cholesky(K)))
     np.testing.assert_allclose(tape.gradient(ours, root), tape.gradient(theirs, root), atol=1e-10)
+
+
+@pytest.mark.parametrize("noise", [1.0, 1e-2, 1e-4, 1e-8])
+def test_a_natural_step_in_single_precision_leaves_the_prior_undisturbed(noise):
+    """The features have rank 3, so in the other directions S⁻¹ must stay at the prior's 1."""
+    rng = np.random.default_rng(0)
+    A = (rng.normal(size=(1000, 3)) @ rng.normal(0, 0.1, (3, 40))).astype(np.float32)
+    state = {"rows": np.float64(1000), "precision": np.eye(40)[None], "shift": np.zeros((1, 40, 1))}
+    moved = natural_step(state, A, A[:, :1], np.array([noise]), np.float64(1))
+    np.testing.assert_allclose(np.linalg.eigvalsh(moved["precision"][0])[:37], 1, atol=0.02)
