@@ -12,10 +12,11 @@ import argparse
 import numpy as np
 
 from benchmarks.peers.regression import load_split
+from benchmarks.published import TARGETS
 from dgplab import DeepGP, EPDeepGP, SparseGP, scores
 
-# Hernández-Lobato and Adams (2015), Table 1: test log-likelihood, the mean of twenty splits.
-PBP = {"boston": -2.574, "concrete": -3.161, "energy": -2.042, "kin8nm": 0.896, "power": -2.837}
+PBP = TARGETS["PBPNetwork"].figures
+SETS = ["boston", "concrete", "energy", "kin8nm", "power"]
 
 
 def measure(kind: type, folder: str, name: str, split: int) -> tuple[float, float]:
@@ -32,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
     parser.add_argument("--splits", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--sets", nargs="+", choices=PBP, default=list(PBP))
+    parser.add_argument("--sets", nargs="+", choices=PBP, default=SETS)
     options = parser.parse_args()
 
     print("| data | `EPDeepGP` | `SparseGP` | PBP | first split: `EPDeepGP` | `DeepGP` |")

@@ -8,6 +8,7 @@ from scipy.optimize.elementwise import find_root
 from scipy.special import logsumexp, ndtr, ndtri
 
 from dgplab.arrays import Array, Seed, generator, require_counts
+from dgplab.gaussian import log_normal
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +50,7 @@ class Mixture:
         return values.reshape(shape)
 
     def logpdf(self, y: ArrayLike) -> Array:
-        squared_error = (self.aligned(y) - self.means) ** 2
-        components = -0.5 * (np.log(2 * np.pi * self.variances) + squared_error / self.variances)
+        components = log_normal(self.aligned(y), self.means, self.variances)
         return logsumexp(components, axis=0) - np.log(len(self.means))
 
     def cdf(self, y: ArrayLike) -> Array:

@@ -76,7 +76,8 @@ class ImportanceWeighted(DoublyStochastic):
         fitted = super().trained(params, state)
         layers = fitted["layers_"]
         for index, hidden in enumerate(params["layers"][:-1]):
-            unit, below, above = np.exp(np.r_[hidden["log_reach"], 0]), *layers[index : index + 2]
+            unit = np.exp(np.r_[hidden["log_reach"], 0])
+            below, above = layers[index], layers[index + 1]
             layers[index] = replace(below, skip=below.skip / unit)
             layers[index + 1] = replace(
                 above,

@@ -19,13 +19,11 @@ import numpy as np
 
 from dgplab.deep import layer as sparse
 from dgplab.deep.backend import Tensor, Tree, tf
-from dgplab.deep.parameters import inverse_lengthscale
-from dgplab.deep.projection import TensorPsi
+from dgplab.deep.doubly_stochastic import NOISE_FLOOR
+from dgplab.deep.projection import layer_statistics
 from dgplab.exact.linalg import JITTER
 from dgplab.exact.mean_field import Chain, Gaussians, entropy, kl_to_prior
-
-FAMILY = "squared_exponential"
-NOISE_FLOOR = 1e-6
+from dgplab.exact.projection import FAMILY
 
 
 @dataclass(frozen=True)
@@ -110,10 +108,7 @@ def _whitened_statistics(layer: Tree, inputs: Gaussians, targets: Tensor) -> tup
     if inputs.variance is None:  # a known input has ψ₂ = ψ₁ψ₁ᵀ
         A = sparse.features(FAMILY, layer, inputs.mean, JITTER)
         return tf.matmul(A, targets, transpose_a=True), tf.matmul(A, A, transpose_a=True)
-    s2, scale, Z = tf.exp(layer["log_variance"]), inverse_lengthscale(layer, tf), layer["Z"]
-    jitter = JITTER * tf.eye(tf.shape(Z)[0], dtype=tf.float64)
-    whiten = sparse.whitening(s2 * (sparse.correlations(FAMILY, Z * scale, Z * scale) + jitter))
-    psi = TensorPsi(s2, scale**2, Z, inputs.mean, inputs.variance)
+    psi, whiten = layer_statistics(layer, inputs.mean, inputs.variance)
     pull = whiten @ tf.matmul(psi.first, targets, transpose_a=True)
     return pull, tf.matmul(whiten @ psi.second_summed(), whiten, transpose_b=True)
 

@@ -2,8 +2,11 @@
 
 from typing import Any, ClassVar
 
-from dgplab.deep.backend import Tensor, tf
-from dgplab.exact.projection import BLOCK_ENTRIES, LEAST_BLOCK_ROWS, Psi
+from dgplab.deep import layer as sparse
+from dgplab.deep.backend import Tensor, Tree, tf
+from dgplab.deep.parameters import inverse_lengthscale
+from dgplab.exact.linalg import JITTER
+from dgplab.exact.projection import BLOCK_ENTRIES, FAMILY, LEAST_BLOCK_ROWS, Psi
 
 
 def _over_blocks(A: Tensor, B: Tensor, work: Any, *totals: Tensor) -> tuple[Tensor, ...]:
@@ -78,3 +81,12 @@ class TensorPsi(Psi):
     """Takes float64 tensors."""
 
     xp: ClassVar[Any] = TensorOperations
+
+
+def layer_statistics(layer: Tree, mean: Tensor, variance: Tensor) -> tuple[TensorPsi, Tensor]:
+    """A layer's psi statistics for Gaussian inputs, and its L⁻¹, where L Lᵀ = k(Z, Z)."""
+    scale, s2 = inverse_lengthscale(layer, tf), tf.exp(layer["log_variance"])
+    Z = layer["Z"] * scale
+    jitter = JITTER * tf.eye(tf.shape(Z)[0], dtype=Z.dtype)
+    whiten = sparse.whitening(s2 * (sparse.correlations(FAMILY, Z, Z) + jitter))
+    return TensorPsi(s2, scale**2, layer["Z"], mean, variance), whiten

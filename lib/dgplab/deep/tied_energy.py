@@ -19,11 +19,10 @@ import numpy as np
 from dgplab.deep import layer as sparse
 from dgplab.deep.backend import Tensor, Tree, tf
 from dgplab.deep.doubly_stochastic import NOISE_FLOOR
-from dgplab.deep.parameters import inverse_lengthscale
-from dgplab.deep.projection import TensorPsi
+from dgplab.deep.projection import layer_statistics
 from dgplab.exact.linalg import JITTER
+from dgplab.exact.projection import FAMILY
 
-FAMILY = "squared_exponential"
 TURN_RATE = 0.3  # a learned linear mean moves more gently than the other parameters
 LEAST_SHARE = 1e-9  # a smaller α/N changes the energy by less than its rounding error
 
@@ -83,13 +82,12 @@ def pass_through(
         A = sparse.features(FAMILY, layer, mean, JITTER)
         E, V = sparse.moments(A, layer["log_variance"], m, S)
         return (E if skip is None else E + mean @ skip), V
-    scale, s2 = inverse_lengthscale(layer, tf), tf.exp(layer["log_variance"])
-    Z, identity = layer["Z"] * scale, tf.eye(tf.shape(m)[0], dtype=m.dtype)
-    whiten = sparse.whitening(s2 * (sparse.correlations(FAMILY, Z, Z) + JITTER * identity))
+    psi, whiten = layer_statistics(layer, mean, variance)
+    identity = tf.eye(tf.shape(m)[0], dtype=m.dtype)
     beta = tf.matmul(whiten, m, transpose_a=True)
     outer = tf.transpose(beta)[:, :, None] * tf.transpose(beta)[:, None]
     C = tf.matmul(whiten, (S - identity) @ whiten, transpose_a=True) + outer
-    E, V = TensorPsi(s2, scale**2, layer["Z"], mean, variance).moments(beta, C, skip)
+    E, V = psi.moments(beta, C, skip)
     return E, tf.maximum(V, 0.0)
 
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
 from dgplab.arrays import Array, Seed, as_table, generator, require_counts, require_positive
+from dgplab.gaussian import log_normal
 
 
 def natural(mean: ArrayLike, variance: ArrayLike) -> Array:
@@ -29,10 +30,6 @@ def log_normaliser(gaussian: Array) -> Array:
     """φ = ½ log v + m² / 2v, which is log ∫ exp(−½ λ θ² + η θ) dθ less ½ log 2π."""
     mean, variance = moments(gaussian)
     return 0.5 * np.log(variance) + 0.5 * mean**2 / variance
-
-
-def log_normal(x: Any, mean: Any, variance: Any) -> Array:
-    return -0.5 * (np.log(2 * np.pi * variance) + (x - mean) ** 2 / variance)
 
 
 class Tilted(NamedTuple):

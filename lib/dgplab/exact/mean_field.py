@@ -10,6 +10,7 @@ from dgplab.arrays import Array
 from dgplab.exact.kernels import Kernel
 from dgplab.exact.layer import Layer
 from dgplab.exact.projection import project
+from dgplab.gaussian import log, log_normal
 from dgplab.saving import storable
 
 
@@ -24,22 +25,18 @@ class Gaussians:
 
 def entropy(q: Gaussians, xp: Any = np) -> Any:
     """½ log(2πe v), for each entry. `xp` is NumPy or TensorFlow."""
-    return 0.5 * _log(2 * np.pi * np.e * q.variance, xp)
+    return 0.5 * log(2 * np.pi * np.e * q.variance, xp)
 
 
 def kl_to_prior(q: Gaussians, xp: Any = np) -> Any:
     """KL[N(μ, v) ‖ N(0, 1)] = ½ (μ² + v − log v − 1), for each entry."""
-    return 0.5 * (q.mean**2 + q.variance - _log(q.variance, xp) - 1)
+    return 0.5 * (q.mean**2 + q.variance - log(q.variance, xp) - 1)
 
 
 def expected_fit(outputs: Gaussians, E: Array, V: Array, noise: float) -> Array:
     """𝔼 log N(h | f, σ²) = log N(μ | E, σ²) − (v + V) / 2σ², for each entry."""
     doubt = V if outputs.variance is None else V + outputs.variance
-    return -0.5 * (np.log(2 * np.pi * noise) + ((outputs.mean - E) ** 2 + doubt) / noise)
-
-
-def _log(values: Any, xp: Any) -> Any:
-    return np.log(values) if xp is np else xp.math.log(values)
+    return log_normal(outputs.mean, E, noise) - doubt / (2 * noise)
 
 
 @storable

@@ -22,12 +22,13 @@ from dgplab.arrays import Array
 from dgplab.exact.kernels import Kernel, columns
 from dgplab.exact.layer import Layer, whitening
 
+FAMILY = "squared_exponential"  # the one kernel here with closed-form moments
 BLOCK_ENTRIES = 2**16  # of ψ₂ held at once: few enough to stay in the processor's cache
 LEAST_BLOCK_ROWS = 16
 
 
 def require_closed_form(family: str) -> None:
-    if family != "squared_exponential":
+    if family != FAMILY:
         raise ValueError(
             f'kernel must be "squared_exponential", not {family!r}: no other kernel here has '
             "closed-form moments under a Gaussian input. DeepGP samples, and takes any kernel."

@@ -1,29 +1,19 @@
 """The multi-fidelity deep GP as an estimator. Its objective is in `mf_deep_objective.py`."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial import KDTree
 from sklearn.utils.validation import check_is_fitted
 
 from dgplab.arrays import Array, Seed, generator, require_choice, require_counts, require_positive
 from dgplab.deep.training import Plan, TrainedByAdam
-from dgplab.estimator import Scaling
-from dgplab.exact.inducing import choose_inducing
 from dgplab.exact.kernels import FAMILIES
 from dgplab.exact.layer import Layer
 from dgplab.exact.priors import require_joint_size
 from dgplab.mixture import Mixture
 from dgplab.multifidelity.estimator import MultiFidelityRegressor
-from dgplab.multifidelity.mf_deep_kernel import (
-    ALOOF_PRIOR,
-    ANCHORED_PRIOR,
-    FREE_PRIOR,
-    LOWEST_PRIOR,
-    log_prior,
-)
+from dgplab.multifidelity.mf_deep_recipe import FURTHEST_UNITS, level_data, rivals, starting_point
 from dgplab.multifidelity.mf_deep_stack import (
     Drawn,
     LevelData,
@@ -37,10 +27,8 @@ from dgplab.runtime import one_blas_thread
 from dgplab.saving import storable
 
 MAX_INDUCING = 500  # prediction holds an M × M matrix for each level of each component
-ROWS_TO_STAND_ALONE = 5  # for each input; with fewer, a smooth top level can win by chance
 RACE = 0.5  # the share of the steps after which the best rival goes on alone
 ALLOWANCE = 1.0  # nats for the anchored rival, whose hints take longer to settle
-FURTHEST_UNITS = 30  # spreads or means that differ by more than this factor are in other units
 
 
 @storable
@@ -171,56 +159,3 @@ class MFDeepGP(TrainedByAdam, MultiFidelityRegressor):
             for rival in rivals(data, self.y_scalings_)
         ]
         return Plan(starts, batches, self.steps, self.learning_rate, ALLOWANCE, RACE)
-
-
-def level_data(
-    Xs: Sequence[Array], ys: Sequence[Array], inducing: int, rng: np.random.Generator
-) -> tuple[LevelData, ...]:
-    """A layer's inducing inputs are among the rows that pass through it."""
-    data = []
-    for t, y in enumerate(ys):
-        X = np.vstack(Xs[t:])
-        distinct = np.unique(X, axis=0, return_index=True)[1]
-        rows = distinct[KDTree(X[distinct]).query(choose_inducing(X, inducing, rng))[1]]
-        prior = log_prior(FREE_PRIOR if t else LOWEST_PRIOR, len(y), X.shape[1])
-        data.append(LevelData(X, y, np.sort(rows), *prior))
-    return tuple(data)
-
-
-def rivals(data: Sequence[LevelData], scalings: Sequence[Scaling]) -> list[Sequence[LevelData]]:
-    """The models that race. In the first, each layer's mean is the level below it.
-
-    Levels often measure one quantity in the same units, which saves learning a slope and an
-    offset from very few points. Whether they do is left to the bound. The second model is free
-    to find any link, and in the third the top level hardly leans on the others.
-    """
-    anchored = list(data)
-    for t in range(1, len(data)):
-        below, own = scalings[t - 1], scalings[t]
-        gain, offset = (below.scale / own.scale).item(), own.standardise(below.centre).item()
-        if max(gain, 1 / gain, abs(offset)) < FURTHEST_UNITS:
-            mean, sd = log_prior(ANCHORED_PRIOR, len(data[t].y), data[t].X.shape[1])
-            anchored[t] = replace(
-                data[t], prior_mean=mean, prior_sd=sd, gain=gain, offset=offset, anchor=1.0
-            )
-    top = data[-1]
-    unanchored = [data]
-    if len(top.y) >= ROWS_TO_STAND_ALONE * top.X.shape[1]:
-        mean, sd = log_prior(ALOOF_PRIOR, len(top.y), top.X.shape[1])
-        unanchored.append([*data[:-1], replace(top, prior_mean=mean, prior_sd=sd)])
-    return [anchored, *unanchored] if any(level.anchor for level in anchored) else unanchored
-
-
-def starting_point(data: Sequence[LevelData]) -> list[dict[str, Array]]:
-    """A narrow q(ξ), and then hints that each level equals the ones above it."""
-    params: list[dict[str, Array]] = []
-    hint, hint_sd = np.empty(0), 1.0
-    for level in reversed(data):
-        P = len(level.prior_mean)
-        log_sd = np.log(np.repeat([0.1, hint_sd], [P, len(hint)]))
-        params.insert(0, {"mean": np.append(np.zeros(P), hint), "log_sd": log_sd})
-        hint = (np.append(level.y, hint) - level.offset) / level.gain
-        hint_sd = 0.1 if level.anchor else 1.0
-    # Short lengthscales soon grow; with long ones, a wiggly function is written off as noise.
-    params[0]["mean"][2 : len(data[0].prior_mean)] = -1
-    return params

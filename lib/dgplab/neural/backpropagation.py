@@ -11,7 +11,8 @@ import numpy as np
 
 from dgplab.arrays import Array
 from dgplab.deep.training import Minibatches
-from dgplab.neural.bayesian import BayesianNetwork, Stepwise, log_normal
+from dgplab.gaussian import log_normal
+from dgplab.neural.bayesian import BayesianNetwork, Stepwise
 from dgplab.neural.relu import Weights, moments, random_weights
 from dgplab.saving import storable
 
@@ -71,7 +72,7 @@ def absorb(belief: dict[str, Any], x: Any, y: Any) -> tuple[dict[str, Any], Any]
 
     a, b = belief["a"], belief["b"]
     E, V = moments(x, belief["means"], belief["variances"], tf)
-    log_Z, log_Z1, log_Z2 = (log_normal(y - E, V + b / (a + k - 1), tf)[0] for k in range(3))
+    log_Z, log_Z1, log_Z2 = (log_normal(y, E, V + b / (a + k - 1), tf)[0] for k in range(3))
     layers = list(zip(belief["means"], belief["variances"], strict=True))
     slopes = tf.nest.pack_sequence_as(layers, tf.gradients(log_Z, tf.nest.flatten(layers)))
 

@@ -117,11 +117,6 @@ class Stepwise:
         return self.steps, record_steps(self)
 
 
-def log_normal(error: Any, variance: Any, xp: Any = np) -> Any:
-    """log N(error | 0, variance)."""
-    return -((np.log if xp is np else xp.math.log)(2 * np.pi * variance) + error**2 / variance) / 2
-
-
 def log_integrated(values: Any, rate: float, xp: Any, axis: int | None = None) -> Any:
     """log ∫ Π N(value | 0, 1/λ) Gamma(λ | 1, rate) dλ, up to a constant, with TensorFlow.
 

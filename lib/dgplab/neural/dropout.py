@@ -13,7 +13,8 @@ from scipy.special import logsumexp
 
 from dgplab.arrays import Array
 from dgplab.deep.training import Plan
-from dgplab.neural.bayesian import DRAWS, LEAST_NOISE, MinibatchNetwork, log_normal
+from dgplab.gaussian import log_normal
+from dgplab.neural.bayesian import DRAWS, LEAST_NOISE, MinibatchNetwork
 from dgplab.neural.relu import Weights, affine, first_fit, outputs, relu
 from dgplab.saving import storable
 
@@ -131,7 +132,8 @@ def best_noise(errors: Array) -> tuple[float, Array]:
     """The mixture's highest log-likelihood for errors [R, N, P], and the 1/τ [P] that gives it."""
 
     def loss(log_noise: float, errors: Array) -> float:
-        return -logsumexp(log_normal(errors, np.exp(log_noise)), axis=0, b=1 / len(errors)).mean()
+        each = log_normal(errors, 0, np.exp(log_noise))
+        return -logsumexp(each, axis=0, b=1 / len(errors)).mean()
 
     bounds = np.log([LEAST_NOISE, 10])
     found = [

@@ -11,7 +11,8 @@ import numpy as np
 
 from dgplab.arrays import Array
 from dgplab.deep.training import Plan
-from dgplab.neural.bayesian import LEAST_NOISE, MinibatchNetwork, later_half, log_normal, log_prior
+from dgplab.gaussian import log_normal
+from dgplab.neural.bayesian import LEAST_NOISE, MinibatchNetwork, later_half, log_prior
 from dgplab.neural.relu import Weights, first_fit, outputs
 from dgplab.saving import storable
 
@@ -80,7 +81,7 @@ class Langevin:
 
         weights, noise = state["weights"], tf.exp(params["log_noise"]) + LEAST_NOISE
         errors = outputs(batch["X"], weights, tf) - batch["Y"]
-        each = log_normal(errors, tf.cast(noise, tf.float32), tf)
+        each = log_normal(errors, 0, tf.cast(noise, tf.float32), tf)
         total = state["rows"] * tf.reduce_sum(tf.reduce_mean(each, 0)) + log_prior(weights, tf)
         moved, squares = [], []
         for W, gradient, square, normals in zip(

@@ -11,7 +11,8 @@ import numpy as np
 
 from dgplab.arrays import Array
 from dgplab.deep.training import Plan
-from dgplab.neural.bayesian import DRAWS, LEAST_NOISE, MinibatchNetwork, log_normal
+from dgplab.gaussian import log_normal
+from dgplab.neural.bayesian import DRAWS, LEAST_NOISE, MinibatchNetwork
 from dgplab.neural.relu import Weights, affine, extended, fan_in, first_fit, relu
 from dgplab.saving import storable
 
@@ -83,7 +84,7 @@ class ELBO:
             if depth < len(batch["epsilons"]):
                 h = relu(E + tf.sqrt(V) * batch["epsilons"][depth], tf)
         noise = tf.exp(params["log_noise"]) + LEAST_NOISE
-        each = log_normal(batch["Y"] - E, noise, tf) - V / (2 * noise)  # the last layer is exact
+        each = log_normal(batch["Y"], E, noise, tf) - V / (2 * noise)  # the last layer is exact
         fit = state["rows"] * tf.cast(tf.reduce_sum(tf.reduce_mean(each, 0)), tf.float64)
         kl = tf.cast(kl, tf.float64)
         eased = fit - batch["kl_weight"] * kl

@@ -18,9 +18,9 @@ from dgplab.data.fidelities import PROBLEMS
 from dgplab.deep.backend import tf
 from dgplab.estimator import Scaling
 from dgplab.exact.kernels import FAMILIES
-from dgplab.multifidelity.mf_deep_gp import level_data, rivals
 from dgplab.multifidelity.mf_deep_kernel import Hyperparameters
 from dgplab.multifidelity.mf_deep_objective import JointBound
+from dgplab.multifidelity.mf_deep_recipe import level_data, rivals
 from dgplab.multifidelity.mf_deep_stack import LevelPosterior, draw_stack
 
 SE = "squared_exponential"

@@ -16,7 +16,8 @@ from dgpcourse.lessons.expectation_propagation.studies import (
     run_ep,
 )
 from dgplab.arrays import Array
-from dgplab.exact.ep import EP, Clutter, log_normal, log_normaliser, moments
+from dgplab.exact.ep import EP, Clutter, log_normaliser, moments
+from dgplab.gaussian import log_normal
 
 SPAN = (-8.0, 9.0)
 GRID = np.linspace(*SPAN, 240)

@@ -17,12 +17,12 @@ from dgpcourse.lessons.importance_weighted_vi.maths import (
     OneRow,
     W,
     iw_bound,
-    log_normal,
 )
 from dgpcourse.lessons.importance_weighted_vi.studies import FITS, split
 from dgplab import LatentDeepGP
 from dgplab.arrays import Array
 from dgplab.estimator import Regressor
+from dgplab.gaussian import log_normal
 
 ALLOWED_GAP = 0.12
 Curve = Callable[[Array], Array]

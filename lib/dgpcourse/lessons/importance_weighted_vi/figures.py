@@ -9,12 +9,12 @@ from dgpcourse.lessons.importance_weighted_vi.maths import (
     SAMPLE_COUNTS,
     OneRow,
     W,
-    log_normal,
     shared_and_fresh,
     signal_to_noise,
 )
 from dgplab.arrays import Array
 from dgplab.deep.latent_prior import LatentPrior
+from dgplab.gaussian import log_normal
 
 SPAN, HEIGHT = (-2.5, 2.5), (-3.0, 3.0)
 FUNCTIONS = {"network": "network", "GP": "gp", "deep GP": "deep_gp"}

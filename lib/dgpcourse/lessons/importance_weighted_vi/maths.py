@@ -8,13 +8,10 @@ from scipy.special import logsumexp, softmax
 from scipy.stats import multivariate_normal
 
 from dgplab.arrays import Array
+from dgplab.gaussian import log_normal
 
 SAMPLE_COUNTS = 2 ** np.arange(8)
 W = np.linspace(-4, 4, 801)
-
-
-def log_normal(y: Array | float, mean: Array | float, variance: Array | float) -> Array:
-    return -0.5 * (np.log(2 * np.pi * variance) + (y - mean) ** 2 / variance)
 
 
 def iw_bound(log_weights: Array) -> Array:
