@@ -20,8 +20,7 @@ from dgplab.study import Caps, Dataset, Study
 ROOT = Path(__file__).parents[1]
 TABLES = ROOT / "lib/dgpcourse/lessons/model_comparison/tables"
 FITS = ROOT / ".studies_cache"
-UCI_CAPS = Caps(train_rows=2000, test_rows=300, seconds=5)
-BATCH = 200  # at DeepGP's usual 1,000, the cap can end before its noise level has settled
+UCI_CAPS = Caps(train_rows=5000, test_rows=1000, seconds=30)
 
 
 def sparse_gps() -> dict[str, Any]:
@@ -47,13 +46,13 @@ def classic_models() -> dict[str, Any]:
     return (
         sparse_gps()
         | ep_deep_gps(widths=(1, 2, 3), counts=(50, 100))
-        | {"DGP": dgplab.DeepGP(batch_size=BATCH)}
+        | {"DGP": dgplab.DeepGP()}
         | {f"{name}-{n}": model(layers=n) for name, model in networks.items() for n in (1, 2)}
     )
 
 
 def latent_models() -> dict[str, Any]:
-    return {"GP": dgplab.SparseGP(), "DGP": dgplab.DeepGP(batch_size=BATCH)} | {
+    return {"GP": dgplab.SparseGP(), "DGP": dgplab.DeepGP()} | {
         f"{name} {bound}": dgplab.LatentDeepGP(layers=layers, importance_samples=samples)
         for name, layers in (("LV-GP", 1), ("LV-DGP", 2))
         for bound, samples in (("VI", 1), ("IW", 5))
@@ -88,7 +87,7 @@ DESIGNS = {
         molecule_models,
         lambda: [photovoltaics()],
         3,
-        Caps(train_rows=5000, test_rows=1000, seconds=15),
+        Caps(train_rows=10_000, test_rows=2000, seconds=60),
     ),
 }
 

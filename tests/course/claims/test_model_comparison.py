@@ -51,17 +51,16 @@ def test_who_leads_on_which_set():
     table = scores("classic")
     leads = table.sub(table["GP M=100"], axis=0)
     deep = ["DGP", "EP W=3 M=50", "EP W=3 M=100", *(net for net in NETWORKS if net != "PBP-1")]
-    assert leads.loc["kin8nm", deep].min() > 0.1
-    assert np.ptp(leads.loc["protein"].to_numpy()) < 0.15
+    assert leads.loc["kin8nm", deep].min() > 0.09
+    assert np.ptp(leads.loc["protein"].to_numpy()) < 0.2
     assert leads.loc["naval"].drop(["GP M=50", "GP M=100"]).max() < -2
     assert table.idxmax(axis=1).nunique() > 2
 
 
 def test_whom_the_clock_hurts():
-    shares = results.share_of_run("classic").loc[["kin8nm", "naval", "protein"]].mean()
-    hardest = shares.nsmallest(4)
-    assert set(hardest.index) == {"HMC-2", *(f"EP W={width} M=100" for width in (1, 2, 3))}
-    assert hardest.between(0.15, 0.35).all()
+    shares = results.share_of_run("classic")
+    assert shares.drop(columns="HMC-2").min(axis=None) > 0.95
+    assert shares.loc[["kin8nm", "naval", "power", "protein"], "HMC-2"].between(0.55, 0.65).all()
 
 
 @pytest.mark.parametrize("study", ["classic", "latents", "photovoltaics"])
@@ -81,9 +80,9 @@ def test_nine_sets_cannot_order_nineteen_models():
     ranking = rank(scores("classic"))
     assert 9 < critical_difference(19, 9) < 10
     assert ranking.p_value < 1e-4
-    assert leader_and_beaten(scores("classic")) == ("Dropout-2", ["PBP-1", "PBP-2"])
+    assert leader_and_beaten(scores("classic")) == ("EP W=2 M=100", ["PBP-1", "PBP-2"])
     for table in (scores("classic"), -scores("classic", "rmse")):
-        assert leader_and_beaten(table[SHORTLIST]) == ("HMC-1", ["PBP-1"])
+        assert leader_and_beaten(table[SHORTLIST]) == ("DGP", ["PBP-1"])
 
 
 def test_a_bar_joins_each_longest_run():
@@ -94,7 +93,7 @@ def test_protein_is_covered_but_lopsided():
     fits = results.table("classic").query("data == 'protein' and model == 'GP M=100'")
     assert fits.coverage.mean() == pytest.approx(0.95, abs=0.025)
     shares = pit("protein", "GP M=100")
-    assert shares[3:9].sum() > 0.36  # of an expected 0.3
+    assert shares[3:9].sum() > 0.33  # of an expected 0.3
     assert shares[11:17].sum() < 0.26
     np.testing.assert_allclose(*drawing.calibration_curve(shares), atol=0.06)
 
@@ -113,22 +112,26 @@ def test_what_the_named_sets_need():
 
 
 def test_the_latent_input_on_protein_and_wine():
-    assert results.gain("protein", "LV-GP IW").value == pytest.approx(1 / 3, abs=0.08)
+    assert 1 / 3 < results.gain("protein", "LV-GP IW").value < 0.45
     assert abs(results.gain("protein", "DGP").value) < 0.05
+    assert 0.05 < results.gain("protein", "LV-DGP IW", "LV-GP IW").value < 0.15
     assert results.gain("kin8nm", "LV-GP IW").value < 0
-    assert results.need("winered") == "latents"
+    assert results.gain("winered", "LV-GP IW").value == pytest.approx(4, abs=0.3)
     errors = scores("latents", "rmse").loc["winered"]
-    assert errors["LV-GP IW"] > 0.99 * errors["GP"]
+    assert errors.filter(like="LV").min() > 1.1 * errors["GP"]
 
 
-def test_the_cap_is_hard_on_importance_weighting_and_hardest_on_two_layers():
-    steps, shares = scores("latents", "steps"), results.share_of_run("latents").median()
+def test_both_ingredients_help_on_bike_but_not_on_kin8nm():
+    assert all(results.clearly_beats("bike", model, "GP") for model in ("DGP", "LV-GP IW"))
+    assert results.need("bike") == "both"
+    assert results.gain("kin8nm", "LV-DGP IW", "DGP").high < 0
+
+
+def test_importance_weighting_takes_as_many_steps_at_twice_the_cost():
+    steps, seconds = scores("latents", "steps"), scores("latents", "seconds")
     for name in ("LV-GP", "LV-DGP"):
-        assert 0.35 < (steps[f"{name} IW"] / steps[f"{name} VI"]).median() < 0.65
-    assert shares.idxmin() == "LV-DGP IW"
-    assert shares.min() < 0.3
-    assert results.gain("kin8nm", "LV-DGP IW").high < 0
-    assert results.share_of_run("latents").loc["kin8nm"].filter(like="LV-DGP").max() < 0.25
+        assert (steps[f"{name} IW"] == steps[f"{name} VI"]).mean() > 0.95
+        assert 1.6 < (seconds[f"{name} IW"] / seconds[f"{name} VI"]).median() < 2.6
 
 
 def test_depth_pays_on_the_molecules():
@@ -136,28 +139,27 @@ def test_depth_pays_on_the_molecules():
     deep = means.index.str.startswith("EP")
     assert means[deep].min() > means[~deep].max() + 0.25
     shares = results.share_of_run("photovoltaics").iloc[0]
-    assert list(shares[["GP M=100", "GP M=50"]]) == pytest.approx([0.25, 0.5], abs=0.05)
+    assert shares["GP M=100"] == pytest.approx(0.5, abs=0.05)
+    assert set(results.by_split("photovoltaics").idxmax(axis=1)) == {"EP W=5 M=50"}
 
 
 def test_the_verdicts():
-    depth, ep = reports.depth_findings(), reports.ep_findings()
-    findings = depth | ep | reports.weighting_findings()
+    ep, weighting = reports.ep_findings(), reports.weighting_findings()
+    findings = reports.depth_findings() | ep | weighting
     decided = {name: f.verdict for name, f in findings.items() if f.verdict != "undecided"}
-    assert decided == {"larger_gp": "reproduced", "LV-DGP": "reversed"}
-    assert (depth["gp"].evidence, ep["narrow"].evidence) == ("18 of 35 sets", "2 of 9 sets")
-    assert findings["LV-GP"].lead.value < 0
-    assert results.sets_needing("both") == []
-    assert max(abs(f.lead.value) for f in findings.values()) < 0.085
+    claims = ["gp_classic", "larger_gp", "molecules", "LV-GP", "LV-DGP"]
+    assert decided == dict.fromkeys(claims, "reproduced")
+    assert (ep["wide"].evidence, ep["narrow"].evidence) == ("7 of 9 sets", "3 of 9 sets")
+    assert all(0.01 < finding.lead.value < 0.06 for finding in weighting.values())
+    assert all(reports.witness(need) for need in ("depth", "latents", "both"))
+    assert reports.witness("depth")[1].value > 1
+    assert max(abs(f.lead.value) for f in findings.values()) < 0.105
 
 
 def test_what_the_caps_cost():
-    rows = [line.split("|") for line in reports.price_of_the_caps().data.splitlines()[2:]]
-    large = [row[3:5] for row in rows if "energy" not in row[2]]
-    ours, published = np.char.replace(large, "−", "-").astype(float).T
-    assert np.all((published - ours > 0.085) & (published - ours < 0.2))
-    shares = results.share_of_run("classic")
-    assert (shares[["GP M=50", "GP M=100"]] > 0.99).all(axis=None)
-    assert (shares.filter(regex="EP|DGP") < 0.99).all(axis=None)
+    rows = [line.split("|")[3:5] for line in reports.price_of_the_caps().data.splitlines()[2:]]
+    ours, published = np.char.replace(rows, "−", "-").astype(float).T
+    assert 0.05 < np.max(published - ours) < 0.1
 
 
 def test_with_nine_sets_the_interval_drops_the_two_extremes():

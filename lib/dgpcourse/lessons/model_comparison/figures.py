@@ -195,7 +195,7 @@ def depth_or_latents() -> Explorer:
             clean, marked = (needs == need) & ~suspect, (needs == need) & suspect
             chart.points(x[clean], y[clean], colour, size=40, label=f"needs {need}")
             chart.points(x[marked], y[marked], colour, size=56, marker="X")
-        chart.points([], [], "data", size=56, marker="X", label="marked †, ‡ or §")
+        chart.points([], [], "data", size=56, marker="X", label="marked † or ‡")
 
         leads = _squashed([results.gain(data, model) for model in LADDER[1:]]).clip(*ends)
         colours = ["mean", "hidden", "hidden", "inducing", "inducing"]

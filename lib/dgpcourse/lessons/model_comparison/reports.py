@@ -118,7 +118,7 @@ def verdicts(topic: str) -> Markdown:
 
 def needs() -> Markdown:
     rows = [(need, ", ".join(map(marked, results.sets_needing(need))) or "none") for need in NEEDS]
-    key = "† repeated rows, ‡ tied targets, § the GP stalled. "
+    key = "† repeated rows, ‡ tied targets. "
     return Markdown(_table(("needs", "data sets"), rows) + "\n\n" + key + _footnote("latents"))
 
 

@@ -118,14 +118,9 @@ def need(data: str) -> str:
 
 @cache
 def marks() -> dict[str, str]:
-    """Each set's reasons for distrust: † repeated rows, ‡ tied targets, § a GP that stalled."""
-    about = _read("latents").groupby("data")[["repeated", "tied", "y_sd"]].mean()
-    errors = scores("latents", "rmse").div(about.y_sd, axis=0)  # 1 is as bad as a constant
-    reasons = {
-        "†": about.repeated > SUSPECT,
-        "‡": about.tied > SUSPECT,
-        "§": (errors.GP > 0.9) & (errors.min(axis=1) < 0.5),
-    }
+    """Each set's reasons for distrust: † repeated rows, ‡ tied targets."""
+    about = _read("latents").groupby("data")[["repeated", "tied"]].mean()
+    reasons = {"†": about.repeated > SUSPECT, "‡": about.tied > SUSPECT}
     return {data: "".join(m for m, holds in reasons.items() if holds[data]) for data in about.index}
 
 
