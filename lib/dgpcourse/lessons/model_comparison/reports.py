@@ -63,7 +63,7 @@ def ep_findings() -> dict[str, Finding]:
     larger = [(f"EP W={W} M=100", f"EP W={W} M=50") for W in (1, 2, 3)]
     return {
         "wide": across_sets("Widths 2 and 3 beat the GP", "classic", wide),
-        "narrow": across_sets("Width 1 trails the GP", "classic", narrow),
+        "narrow": across_sets("The GP beats width 1", "classic", narrow),
         "larger_gp": across_sets("A larger M helps the GP", "classic", [("GP M=100", "GP M=50")]),
         "larger_ep": across_sets("A larger M helps EP", "classic", larger),
         "molecules": molecule_finding(),
