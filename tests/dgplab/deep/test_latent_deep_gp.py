@@ -56,7 +56,8 @@ def test_layers_functions_and_snapshots(model):
     assert model.snapshot(1).density([0.5], [1.175]) < model.density([0.5], [1.175])
 
 
-def test_memory_does_not_grow_with_the_rows_predicted(model):
+def test_memory_does_not_grow_with_the_rows_predicted(model, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # each core holds a block of its own
     peaks = []
     for rows in (600, 1800):
         tracemalloc.start()
