@@ -52,8 +52,7 @@ def moments(A: Tensor, log_variance: Tensor, m: Tensor, S: Tensor) -> tuple[Tens
         change = (A * A) @ tf.cast(S - 1, A.dtype)
     else:
         shrink = tf.cast(S - tf.eye(tf.shape(S)[1], dtype=S.dtype), A.dtype)
-        each = tf.expand_dims(A, 0)  # A[None] has a gradient that copies
-        change = tf.transpose(tf.reduce_sum((each @ shrink) * each, 2))
+        change = tf.transpose(tf.reduce_sum((A[None] @ shrink) * A[None], 2))
     variance = tf.cast(tf.exp(log_variance), A.dtype) + change
     return A @ tf.cast(m, A.dtype), tf.maximum(variance, 1e-12)
 
