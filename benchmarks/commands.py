@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from tests.course.lessons import ROOT
 
 
 def seconds(*arguments: object) -> float:

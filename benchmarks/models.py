@@ -17,7 +17,7 @@ from benchmarks.random_problems import random_problem
 from dgplab.data.soil import TRUE_SOIL, soil_column
 from dgplab.multifidelity.next_run import next_run
 
-SEED, COLUMNS, PREDICTED = 52_117, 3, 10_000
+SEED, COLUMNS, SMALL, PREDICTED = 52_117, 3, 100, 10_000
 PROBLEM = random_problem("varying", COLUMNS, np.random.default_rng(SEED))
 
 
@@ -42,7 +42,6 @@ class Case(NamedTuple):
     table: Callable[[int], tuple[Any, ...]]
     large: int
     use: str = "predict"
-    small: int = 100
 
 
 CASES = {
@@ -84,7 +83,7 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 
 def cells(name: str, size: str) -> str:
     case = CASES[name]
-    data = case.table(getattr(case, size))
+    data = case.table(SMALL if size == "small" else case.large)
     fit, model = timed(fitted, name, data)
     use, X = getattr(model, case.use), data[0][np.arange(PREDICTED) % len(data[0])]
     one = min(timed(use, X[:1])[0] for _ in range(3))
