@@ -3,23 +3,25 @@
 python run.py lab [options for JupyterLab]    open lesson 00
 python run.py test [options for pytest]       run the tests; --slow adds the long ones
 python run.py lint                            ruff and mypy
-python run.py lock                            rewrite requirements.txt from pyproject.toml
+python run.py lock                            rewrite requirements.txt, with the newest versions
 """
 
 import hashlib
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 LOCK = ROOT / "requirements.txt"
-INSTALLED_FROM = (LOCK, ROOT / "pyproject.toml", ROOT / "lib" / "dgpcourse" / "lab-settings.json")
+GPFLOW = ROOT / "lib" / "dgpcourse" / "gpflow.txt"
+INSTALLED_FROM = (LOCK, GPFLOW, ROOT / "pyproject.toml", GPFLOW.with_name("lab-settings.json"))
+PYTHON = (ROOT / ".python-version").read_text().strip()
 
 
 def run(module: str, *arguments: str) -> None:
@@ -32,6 +34,26 @@ def run(module: str, *arguments: str) -> None:
     signal.signal(signal.SIGINT, handler)
 
 
+def suits(python: str) -> bool:
+    if not shutil.which(python):
+        return False
+    version = subprocess.run([python, "--version"], capture_output=True, text=True, cwd=ROOT)
+    return version.stdout.startswith(f"Python {PYTHON}.")
+
+
+def make_environment() -> None:
+    """Make .venv with the right Python, whichever one is running this."""
+    python = next(filter(suits, (sys.executable, f"python{PYTHON}")), None)
+    if python is None:
+        sys.exit(
+            f"This needs Python {PYTHON}, the newest for which TensorFlow has a build, and not "
+            f"{sys.version.split()[0]}. Install it beside yours, and run this again with it."
+        )
+    # Packages that were installed for another Python are of no use to this one.
+    clear = [] if suits(str(SCRIPTS / "python")) else ["--clear"]
+    subprocess.run([python, "-m", "venv", *clear, ENVIRONMENT], cwd=ROOT, check=True)
+
+
 def install() -> None:
     stamp = ENVIRONMENT / "installed"
     wanted = hashlib.sha256(
@@ -39,12 +61,12 @@ def install() -> None:
     ).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
-    if sys.version_info[:2] != (3, 11):
-        sys.exit(f"This needs Python 3.11, not {sys.version.split()[0]}: try python3.11 run.py")
+    make_environment()
     print("Installing into .venv. This takes a few minutes, once.", flush=True)
-    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     run("pip", "install", "--quiet", "--disable-pip-version-check", "uv")
-    run("uv", "pip", "install", "--compile-bytecode", "-r", LOCK.name, "--editable", ".")
+    # The lock is complete, and GPflow would ask for a NumPy that this Python cannot have.
+    listed = ["--no-deps", "-r", LOCK.name, "-r", str(GPFLOW.relative_to(ROOT))]
+    run("uv", "pip", "install", "--compile-bytecode", *listed, "--editable", ".")
     stamp.write_text(wanted)
 
 
@@ -53,10 +75,10 @@ def lab(*options: str) -> None:
 
 
 def lock() -> None:
-    options = ["--all-extras", "--universal", "--no-header", "--no-annotate", "--quiet"]
-    run("uv", "pip", "compile", "pyproject.toml", *options, "--output-file", LOCK.name)
+    options = ["--all-extras", "--universal", "--upgrade", "--no-header", "--no-annotate"]
+    run("uv", "pip", "compile", "-q", "pyproject.toml", *options, "--output-file", LOCK.name)
     # uv repeats on every line the conditions under which the whole lock holds.
-    everywhere = r"python_full_version < '3.12' and | (;|and) sys_platform != 'emscripten'(?=\n)"
+    everywhere = r"python_full_version < '[\d.]+' and | (;|and) sys_platform != 'emscripten'(?=\n)"
     LOCK.write_text(re.sub(everywhere, "", re.sub(everywhere, "", LOCK.read_text())))
 
 

@@ -6,10 +6,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from dgpcourse.commands.packages import GPFLOW
+
 ROOT = Path(__file__).resolve().parent.parent
 REQUIREMENTS = {
-    "gpflux": ["gpflux==0.4.5", "tensorflow==2.21.*", "tf-keras==2.21.*", "numpy<2", "pandas<3.1"],
-    "gpytorch": ["torch==2.13.0", "gpytorch==1.15.2", "scipy"],
+    # GPflux asks for NumPy 1, as GPflow does, so it is given our own versions of all that it needs.
+    "gpflux": ["--no-deps", "gpflux==0.4.5", GPFLOW, "-r", str(ROOT / "requirements.txt")],
+    "gpytorch": ["torch==2.16.0", "gpytorch==1.16", "scipy"],
     "emukit-smt": ["emukit==0.5.1", "GPy==1.16.2", "smt==2.15.0", "matplotlib"],
 }
 
@@ -20,10 +23,11 @@ def python_for(library: str) -> str:
         return sys.executable
     folder = ROOT / ".peers" / library
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-    if not (folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    ready, wanted = folder / "ready", repr([sys.version_info[:2], REQUIREMENTS[library]])
+    if not ready.exists() or ready.read_text() != wanted:
+        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", *REQUIREMENTS[library]], check=True)
-        (folder / "ready").touch()
+        ready.write_text(wanted)
     return str(python)
 
 

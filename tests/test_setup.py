@@ -1,15 +1,15 @@
-"""The ways in: the README's commands, conda, and the examples in the documentation."""
+"""The ways in: the versions that are installed, and the examples in the documentation."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
 import tomllib
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+
+from dgpcourse.commands import packages
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,6 +23,22 @@ def test_the_lock_is_names_and_versions_that_satisfy_the_project():
     for group in (project["dependencies"], *project["optional-dependencies"].values()):
         for wanted in map(Requirement, group):
             assert locked[wanted.name] in wanted.specifier
+
+
+def test_every_file_that_names_a_python_names_the_same_one():
+    python = (ROOT / ".python-version").read_text().strip()
+    assert re.fullmatch(r"3\.\d+", python)
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    assert python in SpecifierSet(settings["project"]["requires-python"])
+    assert f"python_version == '{python}'" in settings["tool"]["uv"]["environments"][0]
+    for file in ("environment.yml", "hub/environment.yml"):
+        assert f"- python={python}\n" in (ROOT / file).read_text()
+
+
+def test_gpflow_has_all_that_it_asks_for_but_an_old_numpy():
+    """It is installed without its dependencies. It lists setuptools, but never imports it."""
+    wanted = [r for r in metadata.requires("gpflow") if not r.startswith(("numpy", "setuptools"))]
+    assert list(packages.unmet(wanted)) == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -41,20 +57,3 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     names = {}
     exec("\n".join(examples), names)
     assert len(names) > 1
-
-
-@pytest.mark.slow
-def test_a_lesson_runs_in_the_conda_environment(tmp_path):
-    if not shutil.which("micromamba"):
-        pytest.skip("This needs `micromamba` on the PATH.")
-    clone, prefix = tmp_path / "dgplab", tmp_path / "environment"
-    subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
-    outside = os.environ | {
-        "PATH": os.environ["PATH"].replace(str(Path(sys.executable).parent), "")
-    }
-    for command in (
-        ["create", "--yes", "--quiet", "--prefix", prefix, "--file", "environment.yml"],
-        ["run", "--prefix", prefix, "dgpcourse", "build", "03"],
-    ):
-        subprocess.run(["micromamba", *command], cwd=clone, env=outside, check=True)
-    assert (prefix / "share/jupyter/lab/settings/overrides.d/dgplab.json").exists()

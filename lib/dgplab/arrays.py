@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn.utils import check_array
 
-Array: TypeAlias = NDArray[Any]
-Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+type Array = NDArray[Any]
+type Seed = int | np.random.Generator | np.random.RandomState | None
 
 
 def as_table(values: ArrayLike, name: str) -> Array:

@@ -6,15 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 MOST_THREADS = 4  # each holds working memory of its own
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def progress_bar(description: str, total: int | None, show: bool) -> tqdm:
@@ -52,7 +49,9 @@ def one_blas_thread() -> Iterator[None]:
                 _SharedLimit.restore.close()
 
 
-def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def side_by_side[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Result]:
     """`map`, with a core for each of a few items at a time. NumPy releases the GIL."""
     with one_blas_thread():
         yield from map(work, items[:1])  # alone, since it may fill caches that the rest share

@@ -6,7 +6,7 @@ import uuid
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
@@ -14,11 +14,10 @@ from numpy.lib.npyio import NpzFile
 from dgplab.arrays import Array
 
 FORMAT = 1
-Class = TypeVar("Class", bound=type)
 _STORABLE: dict[str, type] = {}
 
 
-def storable(cls: Class) -> Class:
+def storable[Class: type](cls: Class) -> Class:
     """Allow a class in saved files. Its name and attributes become part of the format."""
     _STORABLE[cls.__name__] = cls
     return cls
@@ -49,7 +48,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     damage = (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
     with open(path, "rb") as file:
         try:
-            with NpzFile(file, allow_pickle=False) as archive:  # type: ignore[arg-type]
+            with NpzFile(file, allow_pickle=False) as archive:
                 description = json.loads(archive["description"].item())
                 version = description["dgplab_format"]
                 if version <= FORMAT:

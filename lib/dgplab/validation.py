@@ -144,7 +144,7 @@ def fit(model: Any, X: ArrayLike, y: ArrayLike, level: ArrayLike | None = None) 
 
 def fitting(
     model: Any, X: ArrayLike, y: ArrayLike, level: ArrayLike | None = None
-) -> Generator[float, None, None]:
+) -> Generator[float]:
     """`fit` as a loop: yields the share done, whenever the model is ready to predict."""
     data = _what_it_sees(model, X, y, level)
     if not hasattr(model, "training"):

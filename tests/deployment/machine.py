@@ -29,11 +29,23 @@ def run(*command, **options):
     return done.stdout
 
 
-def install(prefix, *requirements, python=sys.executable):
+def install(prefix, *requirements):
     """Make an environment, and return the variables of a shell in which it is active."""
     need("uv")
-    run("uv", "venv", "--python", python, prefix, cwd=prefix.parent)
+    run("uv", "venv", "--python", sys.executable, prefix, cwd=prefix.parent)
     run("uv", "pip", "install", "--python", prefix, *requirements, cwd=prefix.parent)
+    return shell_in(prefix)
+
+
+def install_with_conda(prefix, file):
+    """The same, from an environment.yml."""
+    need("micromamba")
+    create = ["create", "--yes", "--prefix", prefix, "--file", file]
+    run(shutil.which("micromamba"), *create, env=shell_in(prefix))
+    return shell_in(prefix)
+
+
+def shell_in(prefix):
     return os.environ | {"PATH": f"{prefix / 'bin'}:/usr/local/bin:/usr/bin:/bin", "PYTHONPATH": ""}
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shutil
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +19,6 @@ from tests.deployment.machine import PATIENCE, ROOT, browser, free_port, run, wa
 
 pytestmark = pytest.mark.slow
 
-PYTHON = "/usr/bin/python3.11"  # ours may be in a folder that other accounts cannot enter
 WORK = """
 import getpass, pathlib
 import numpy as np
@@ -94,20 +92,15 @@ def add_accounts(cleanup, names, group, homes):
 def hub():
     if os.name != "posix" or os.geteuid() != 0:
         pytest.skip("This needs root, to make throw-away accounts.")
-    machine.need(PYTHON, "useradd", "npm")
+    machine.need("micromamba", "useradd")
     with ExitStack() as cleanup:
         top = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         top.chmod(0o755)
         prefix, homes, state = top / "environment", top / "homes", top / "state"
         homes.mkdir()
         state.mkdir(0o700)
-        wanted = [f"{ROOT}[course]", "-r", ROOT / "hub/requirements.txt"]
-        shell = machine.install(prefix, *wanted, "-c", ROOT / "requirements.txt", python=PYTHON)
-        run("npm", "install", "--global", "--prefix", prefix, "configurable-http-proxy")
-        # Learners cannot write bytecode here, so each would compile all that they import.
-        slow = "import dgpcourse.lessons.start_here, ipykernel.kernelapp, jupyterlab.labapp"
-        run("python", "-c", slow, env=shell, cwd=state)
-        shell["PATH"] += f":{Path(shutil.which('node')).parent}"
+        shell = machine.install_with_conda(prefix, ROOT / "hub/environment.yml")
+        run("npm", "install", "--global", "configurable-http-proxy@5", env=shell)
 
         group = f"dgptest{secrets.token_hex(4)}"
         passwords = add_accounts(cleanup, [f"{group}-{n}" for n in range(5)], group, homes)

@@ -5,7 +5,16 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.deployment.machine import ROOT, browser, free_port, install, need, run, serving
+from tests.deployment.machine import (
+    ROOT,
+    browser,
+    free_port,
+    install,
+    install_with_conda,
+    need,
+    run,
+    serving,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -92,10 +101,17 @@ def test_the_library_alone_fits_models_and_brings_no_jupyter(wheel, tmp_path):
         assert 'pip install ".[course]"' in done.stdout + done.stderr
 
 
+def test_a_lesson_runs_in_the_environment_that_binder_builds(clone, tmp_path):
+    prefix = tmp_path / "environment"
+    shell = {"cwd": clone, "env": install_with_conda(prefix, clone / "environment.yml")}
+    assert "All is well" in run("./postBuild", **shell)
+    assert "03_sparse" in run("dgpcourse", "build", "03", **shell)
+
+
 def test_repo2docker_accepts_the_repository(clone, tmp_path):
     shell = install(tmp_path / "environment", "jupyter-repo2docker")
     user = ["--user-id=1000", "--user-name=learner"]
     dockerfile = run("repo2docker", "--no-build", *user, clone, env=shell)
     assert "environment.yml" in dockerfile
-    assert "environment-2epy-2d3-2e11" in dockerfile  # its lock for Python 3.11, escaped
+    assert "environment-2epy-2d3-2e14" in dockerfile  # its lock for Python 3.14, escaped
     assert "postBuild" in dockerfile

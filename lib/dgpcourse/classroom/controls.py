@@ -24,7 +24,7 @@ class Control:
     def value(self) -> Any:
         return self.widget.value
 
-    def connect(self, explorer: "Explorer") -> None:
+    def connect(self, explorer: Explorer) -> None:
         self.widget.observe(lambda _: explorer.refresh(), "value")
 
 
@@ -115,7 +115,7 @@ class Button(Control):
     def value(self) -> int:
         return self.presses
 
-    def connect(self, explorer: "Explorer") -> None:
+    def connect(self, explorer: Explorer) -> None:
         def press(_: object) -> None:
             self.presses += 1
             with explorer.showing_errors():
@@ -153,7 +153,7 @@ class Task(Control):
     def value(self) -> Any:
         return self.result
 
-    def connect(self, explorer: "Explorer") -> None:
+    def connect(self, explorer: Explorer) -> None:
         self.explorer = explorer
 
     def start(self) -> None:

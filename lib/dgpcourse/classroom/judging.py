@@ -87,7 +87,7 @@ def _reproduces(got: list[Any], results: Callable[..., list[Any]], tolerance: fl
     try:
         with np.errstate(all="ignore"):
             pairs = zip(got, results(), strict=True)
-    except (ValueError, ArithmeticError):  # the mistake cannot even run on these cases
+    except ValueError, ArithmeticError:  # the mistake cannot even run on these cases
         return False
     return all(_difference(mine, theirs, tolerance) is None for mine, theirs in pairs)
 
@@ -105,7 +105,7 @@ def _difference(got: Any, expected: Any, tolerance: float, what: str = "The resu
         return next(filter(None, found), None)
     try:
         mine, theirs = np.asarray(got, dtype=float), np.asarray(expected, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return (
             f"{what} should be a number or one array of numbers, but is a `{type(got).__name__}`."
         )

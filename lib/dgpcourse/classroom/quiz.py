@@ -51,7 +51,7 @@ class QuizCard(Card):
         self,
         question: Question,
         hold: bool,
-        record: Callable[["QuizCard"], None],
+        record: Callable[[QuizCard], None],
         earlier: Sequence[str] = (),
     ) -> None:
         self.question, self.hold, self._record = question, hold, record

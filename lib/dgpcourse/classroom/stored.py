@@ -2,12 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
-
-Result = TypeVar("Result")
 
 
-class Stored(Generic[Result]):
+class Stored[Result]:
     """Calling it reads a file that `dgpcourse build --refit` makes, and can make again."""
 
     def __init__(

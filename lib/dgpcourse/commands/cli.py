@@ -43,7 +43,7 @@ def _parser() -> argparse.ArgumentParser:
     start.set_defaults(command=_start)
 
     doctor = commands.add_parser("doctor", help="check the installation, and say how to mend it")
-    doctor.add_argument("--fetch", action="store_true", help="download every data set too")
+    doctor.add_argument("--fetch", action="store_true", help="download GPflow and every data set")
     doctor.set_defaults(command=_doctor)
 
     grade = commands.add_parser(
@@ -91,6 +91,10 @@ def _start(options: argparse.Namespace) -> None:
     from dgpcourse.commands import start
 
     print(*start.lay_out(options.folder, restore=options.restore), sep="\n", flush=True)
+    try:
+        packages.add_gpflow()
+    except OSError as error:  # the other lessons need none of it
+        print(error, file=sys.stderr, flush=True)
     if not options.no_launch:
         start.launch(options.folder, options.for_lab)
 

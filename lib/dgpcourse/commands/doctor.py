@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from textwrap import indent
@@ -31,7 +33,7 @@ def doctor(*, fetch: bool = False) -> bool:
     """Print a line for each check, and return whether all is well."""
     checks = [notebooks, kernel, jupyterlab, progress, models, downloads if fetch else cached_data]
     # Without the right packages the others would only fail in less helpful ways.
-    well = _report(versions) and sum(map(_report, checks)) == len(checks)
+    well = _report(partial(versions, fetch=fetch)) and sum(map(_report, checks)) == len(checks)
     print("All is well." if well else "Mend what is marked FAULT, and run this again.")
     return well
 
@@ -50,9 +52,14 @@ def _report(check: Callable[[], str]) -> bool:
     return False
 
 
-def versions() -> str:
+def versions(*, fetch: bool) -> str:
     if unmet := list(packages.unmet()):
         raise Fault(f"{'; '.join(unmet)}.\n{packages.INSTALL}")
+    if fetch:
+        with suppress(OSError):  # pip has said why, and the remedy follows
+            packages.add_gpflow()
+    if fault := next(packages.unmet([packages.GPFLOW]), None):
+        raise Fault(f"{fault}.\n{packages.ADD_GPFLOW}")
     return f"Python {platform.python_version()} has every package, in a version that suits."
 
 

@@ -28,7 +28,6 @@ from dgpcourse.commands.hand_ins import MAX_BYTES
 MAX_MEMORY = 4 * 2**30
 MAX_RUNS = 8
 START_UP = 120  # seconds for our own imports, which do not count against the notebook
-_PARSING = threading.Lock()  # before Python 3.11.8, ast.parse can fail if two threads run it
 
 
 @dataclass
@@ -58,8 +57,7 @@ def mark(
     """Judge the function that `answers` names for each exercise of the lesson `package`."""
     marks = Marks(dict.fromkeys(answers, "not reached"))
     stop = stop or threading.Event()
-    with _PARSING:
-        statements = list(_statements(cells, marks.notes))
+    statements = list(_statements(cells, marks.notes))
     skipped: list[str] = []
     for _ in range(MAX_RUNS):
         waiting = {name: answers[name] for name in answers if marks.verdicts[name] != "right"}
@@ -83,7 +81,7 @@ def _statements(cells: Sequence[str], notes: list[str]) -> Iterator[tuple[str, s
         try:
             body = ast.parse(TransformerManager().transform_cell(cell)).body
             yield from [(f"code cell {number}:{i}", ast.unparse(s)) for i, s in enumerate(body)]
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        except SyntaxError, ValueError, RecursionError, MemoryError:
             notes.append(f"code cell {number} is not valid Python")
 
 

@@ -32,7 +32,7 @@ class Edition(NamedTuple):
     text: str  # of the cells alone: new outputs are no reason to hand out a second copy
 
     @classmethod
-    def of(cls, notebook: bytes) -> "Edition":
+    def of(cls, notebook: bytes) -> Edition:
         cells = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"]]
         return cls(_hash(notebook), _hash(json.dumps(cells).encode()))
 

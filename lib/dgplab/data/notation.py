@@ -3,10 +3,9 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
 
-Cell: TypeAlias = str | float
-Column: TypeAlias = Mapping[int, Cell]  # by line number
+type Cell = str | float
+type Column = Mapping[int, Cell]  # by line number
 
 MARKS = (".", ",")
 _PLAIN = str.maketrans("−–－＋．，’dD", "---+.,'ee")

@@ -29,7 +29,7 @@ def photovoltaics() -> Dataset:
     cached = file.with_name(f"morgan-{BITS}-{RADIUS}.npz")
     try:
         X = saving.load(cached)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         X = fingerprints(table[:, 0].tolist())
         with suppress(OSError):  # a cache that a class shares may be read-only
             saving.save(X, cached)
@@ -44,8 +44,7 @@ def fingerprints(smiles: Iterable[str]) -> Array:
         from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
     except ImportError:
         raise ImportError(
-            "Fingerprints need RDKit, which is dgplab's optional extra `molecules`: "
-            "pip install rdkit 'numpy<2'"
+            "Fingerprints need RDKit, the optional extra `molecules`: pip install rdkit"
         ) from None
     morgan = GetMorganGenerator(radius=RADIUS, fpSize=BITS)
     return np.array([morgan.GetFingerprintAsNumPy(Chem.MolFromSmiles(text)) for text in smiles])

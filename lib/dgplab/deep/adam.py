@@ -65,7 +65,7 @@ def _chunk(
         return tf.concat([tf.reshape(leaf, [-1]) for leaf in tf.nest.flatten(tree)], 0)
 
     def unflatten(theta: Tensor) -> Tree:
-        pieces = map(tf.reshape, tf.split(theta, sizes, num=len(leaves)), shapes)
+        pieces = map(tf.reshape, tf.split(theta, sizes, num=len(leaves)), shapes, strict=True)
         return tf.nest.pack_sequence_as(params, list(pieces))
 
     def step(i: Tensor, theta: Tensor, state: Tree, memory: Tree, log: Any) -> Tree:

@@ -3,7 +3,8 @@
 import importlib
 import os
 import sys
-from typing import Any, TypeAlias
+from importlib.util import find_spec
+from typing import Any
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 _ours_to_configure = "tensorflow" not in sys.modules and "TF_NUM_INTRAOP_THREADS" not in os.environ
@@ -25,8 +26,8 @@ if _ours_to_configure:
     # Our operations are too small to split between threads; whole ones still run side by side.
     tf.config.threading.set_intra_op_parallelism_threads(1)
 
-Tensor: TypeAlias = Any
-Tree: TypeAlias = Any  # tensors or arrays, nested in dicts and lists
+type Tensor = Any
+type Tree = Any  # tensors or arrays, nested in dicts and lists
 
 __all__ = ["Tensor", "Tree", "tf"]
 
@@ -35,4 +36,6 @@ def __getattr__(name: str) -> Any:
     """`gpflow` is offered too, for the lessons. It is slow to load, so only on request."""
     if name != "gpflow":
         raise AttributeError(name)
+    if not find_spec("gpflow"):  # a plain `pip install gpflow` would replace NumPy
+        raise ImportError("GPflow is not installed. To add it, run: dgpcourse doctor --fetch")
     return importlib.import_module("gpflow")

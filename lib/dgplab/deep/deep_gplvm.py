@@ -190,7 +190,7 @@ class DeepGPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TrainedByLBFG
             self.x_scaling_ = scaled_by_view(table, self.views_)
         return (self.x_scaling_.standardise(table),)
 
-    def _search(self, table: Array, rng: np.random.Generator) -> "LBFGS":
+    def _search(self, table: Array, rng: np.random.Generator) -> LBFGS:
         require_counts(latent=self.latent, layers=self.layers, inducing=self.inducing)
         require_counts(steps=self.steps, components=self.components, **given(width=self.width))
         if self.latent > MAX_LATENT:

@@ -46,7 +46,7 @@ class LatentPrior:
 
     def draw(
         self, columns: int = 1, random_state: Seed = None, features: int = 256
-    ) -> "LatentFunction":
+    ) -> LatentFunction:
         """One whole function of `columns` inputs and w. `features` is as in `DeepPrior.draw`."""
         require_counts(columns=columns)
         inputs, rng = columns + (self.join == "concatenate"), generator(random_state)

@@ -99,7 +99,9 @@ class _Landscape:
 
     def _loss(self, theta: Array) -> tuple[float, Array]:
         pieces = np.split(self.origin + self.unit * theta, self.ends[:-1])
-        params = tf.nest.pack_sequence_as(self.params, list(map(np.reshape, pieces, self.shapes)))
+        params = tf.nest.pack_sequence_as(
+            self.params, list(map(np.reshape, pieces, self.shapes, strict=True))
+        )
         value, slopes, terms, extras = self.graph(params, self.data)
         if np.isfinite(value) and np.isfinite(slopes).all():
             self.latest, self.worst = (params, merged(terms), extras), max(self.worst, -value)
@@ -109,11 +111,11 @@ class _Landscape:
         return self.worst + 1, np.zeros_like(theta)  # a wall, which the line search backs away from
 
     def _vector(self, tree: Tree) -> Array:
-        leaves = map(np.broadcast_to, tf.nest.flatten(tree), self.shapes)
+        leaves = map(np.broadcast_to, tf.nest.flatten(tree), self.shapes, strict=True)
         return np.concatenate([leaf.ravel() for leaf in leaves])
 
 
-def _stepwise(work: Callable[[Callable[[Any], None]], None]) -> Generator[Any, None, None]:
+def _stepwise(work: Callable[[Callable[[Any], None]], None]) -> Generator[Any]:
     """What `work` reports, as a generator. SciPy's loop cannot pause, so a thread holds it."""
     reports: SimpleQueue[Any] = SimpleQueue()
     carry_on: SimpleQueue[bool] = SimpleQueue()

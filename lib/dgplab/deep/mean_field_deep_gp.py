@@ -84,7 +84,7 @@ class MeanFieldDeepGP(TrainedByLBFGS, LayerStack):
     def _hidden_noise(self) -> list[float]:
         return self.chains_[0].noises[:-1]
 
-    def _search(self, X: Array, Y: Array, rng: np.random.Generator) -> "LBFGS":
+    def _search(self, X: Array, Y: Array, rng: np.random.Generator) -> LBFGS:
         require_counts(layers=self.layers, inducing=self.inducing, components=self.components)
         require_counts(steps=self.steps, **given(width=self.width))
         require_closed_form(self.kernel)

@@ -78,7 +78,7 @@ def epsilons(chain: Params, components: int, rng: np.random.Generator) -> list[A
     return [spread_normals(components, layer["Z"].shape[1], rng) for layer in chain["layers"]]
 
 
-def search(params: Params, data: dict[str, Any], steps: int) -> "LBFGS":
+def search(params: Params, data: dict[str, Any], steps: int) -> LBFGS:
     from dgplab.deep.lbfgs import LBFGS, Stage  # TensorFlow loads here
     from dgplab.deep.mean_field import MeanFieldBound
 
@@ -98,7 +98,7 @@ def units(params: Params, Ys: list[Array], held: bool) -> Params:
     chains = []
     for each, Y in zip(params["chains"], Ys, strict=True):
         outputs = [*(q["mean"] for q in each["hidden"]), Y]
-        layers = map(partial(_layer_units, held=held), each["layers"], outputs)
+        layers = map(partial(_layer_units, held=held), each["layers"], outputs, strict=True)
         chains.append({"layers": list(layers), "hidden": list(map(_own_units, each["hidden"]))})
     latent = {"latent": _own_units(params["latent"])} if "latent" in params else {}
     return {"chains": chains} | latent

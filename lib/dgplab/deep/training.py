@@ -24,7 +24,7 @@ SNAPSHOTS = 16
 class Plan(NamedTuple):
     """A training run. The starts race for the first `race` of it; then the best goes on alone."""
 
-    starts: list["Adam"]
+    starts: list[Adam]
     batches: Callable[[Array], Any]  # step numbers → the objective's random inputs at those steps
     steps: int
     learning_rate: float
@@ -101,7 +101,7 @@ class TrainedByAdam(Trained):
 class TrainedByLBFGS(Trained):
     """For an objective that is computed exactly. A model supplies `_search`."""
 
-    _search: Callable[..., "LBFGS"]  # takes the arguments of _run
+    _search: Callable[..., LBFGS]  # takes the arguments of _run
 
     def _run(self, *arguments: Any) -> tuple[int, Iterator[dict[str, Any]]]:
         search = self._search(*arguments)
@@ -172,7 +172,7 @@ def _race(plan: Plan) -> Iterator[dict[str, Any]]:
 class _Record:
     """One start's run, and what has been noted of it."""
 
-    def __init__(self, run: "Adam") -> None:
+    def __init__(self, run: Adam) -> None:
         self.run, self.allowance = run, 0.0
         self.history: dict[str, Array] = {}
         self.snapshots: list[dict[str, Any]] = []

@@ -76,7 +76,7 @@ class KrigingPosterior(Posterior):
         explained = self.solved_basis @ self.root
         dC = 0.5 * columns(self.y).shape[1] * explained @ explained.T
         added = self.kernel.gradients(self.X, self.X, self.K, dC)
-        total = KernelGradients(*map(operator.add, own, added))
+        total = KernelGradients(*map(operator.add, own, added, strict=True))
         return total, log_noise + self.noise * np.trace(dC)
 
     def _doubt(self, X_new: ArrayLike) -> Array:

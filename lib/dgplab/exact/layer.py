@@ -1,7 +1,7 @@
 """One sparse GP layer: a GP summarised by a Gaussian over its values u at M inputs Z."""
 
 from dataclasses import dataclass
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,12 +25,9 @@ class CompositeKernel(Protocol):
     def diagonal(self, H: Array) -> Array: ...
 
 
-AnyKernel = TypeVar("AnyKernel", bound=Kernel | CompositeKernel)
-
-
 @storable
 @dataclass(frozen=True, eq=False)
-class Layer(Generic[AnyKernel]):
+class Layer[AnyKernel: Kernel | CompositeKernel]:
     """h ↦ h·skip + f(h), where f has W outputs that share one kernel.
 
     q(u) is stored whitened: u = L v with L Lᵀ = k(Z, Z), and q(v) = N(m, S), whose prior is

@@ -65,7 +65,7 @@ class DeepPrior:
 
     def draw(
         self, columns: int = 1, random_state: Seed = None, features: int = 256
-    ) -> "DeepFunction":
+    ) -> DeepFunction:
         """One whole function of `columns` inputs, to evaluate anywhere in time linear in N.
 
         Each layer is a sum of `features` random cosines (Rahimi and Recht, 2007), which tends

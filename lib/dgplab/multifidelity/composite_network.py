@@ -57,7 +57,7 @@ class Composite:
     def with_weights(self, theta: Array) -> Self:
         """Takes as many entries of θ as it has weights."""
         pieces = np.split(theta, np.cumsum([len(net.weights) for net in self.networks]))
-        return type(self)(list(map(Network.with_weights, self.networks, pieces)))
+        return type(self)(list(map(Network.with_weights, self.networks, pieces[:-1], strict=True)))
 
     def link(self, level: int) -> list[Network]:
         return self.networks[2 * level - 1 : 2 * level + 1]

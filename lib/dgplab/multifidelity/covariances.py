@@ -5,7 +5,6 @@ and variances. Variances are shares that sum to one, because `evidence` integrat
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -26,7 +25,7 @@ IDLE_TAIL = 0.4  # stretches the upper tail, so that a column can drop out altog
 
 # A term's log standard deviation has a median, a spread below it and a spread above it.
 # A long lower tail lets a few points switch the term off: simulators are often exactly smooth.
-Prior: TypeAlias = tuple[float, float, float]
+type Prior = tuple[float, float, float]
 LOWEST = {"smooth": (0.0, 1.0, 1.0), "rough": (-5.0, 12.0, 4.0), "linear": (-3.0, 6.0, 2.0)}
 DISCREPANCY = {"smooth": (-2.0, 12.0, 2.0), "rough": (-5.0, 12.0, 3.5), "linear": (-1.5, 3.0, 1.5)}
 DOUBT = (0.0, 1.0, 0.5)

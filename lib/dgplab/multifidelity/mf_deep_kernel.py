@@ -60,7 +60,7 @@ class Hyperparameters(NamedTuple):
     rho_lengthscale: Any = None  # [D]
 
     @classmethod
-    def unpack(cls, theta: Any, D: Any, linked: bool) -> "Hyperparameters":
+    def unpack(cls, theta: Any, D: Any, linked: bool) -> Hyperparameters:
         """From one positive vector, which holds them in the order above."""
         link = (*(theta[D + i] for i in range(2, 7)), theta[D + 7 :]) if linked else ()
         return cls(theta[0] + NOISE_FLOOR, theta[1], theta[2 : D + 2], *link)

@@ -109,7 +109,7 @@ class MPINN(CompositeNetwork):
         composite = self.composite_.with_weights(theta)
         f, J = composite.linearise(edges[:, None], self.levels_ - 1, len(theta))
         h, by_weights = scaling.restore(f), scaling.scale * J
-        width, flux = spacing * self.x_scaling_.scale, np.asarray(self.flux).item()
+        width, flux = spacing * self.x_scaling_.scale.item(), np.asarray(self.flux).item()
 
         def residual(nudge: Array) -> Array:
             soil = bounded_soil(theta[-2:] + nudge[2:])

@@ -139,6 +139,7 @@ def _perturbed_fit(
     amplitude = min(spread * np.sqrt(len(y) / rng.chisquare(max(len(y) - 1, 1))), MAX_AMPLITUDE)
     last = network.layers[-1].size
     prior_std = np.r_[prior_std[:-last], amplitude * prior_std[-last:]]
-    centre, targets = rng.normal(0, prior_std), rng.normal(y, np.sqrt(noise))
+    centre = rng.normal(0, prior_std, len(prior_std))
+    targets = rng.normal(y, np.sqrt(noise))
     drawn = most_probable(network.with_weights(centre), X, targets, prior_std, noise, centre, STEPS)
     return BayesianLastLayer.given(drawn, X, y, prior_std[-last:], noise)

@@ -92,7 +92,7 @@ class SquaredError:
 class Validated:
     """A run of Adam, from whose networks the validation rows X and Y choose one."""
 
-    run: "Adam"
+    run: Adam
     X: Array
     Y: Array
     steps: int

@@ -101,7 +101,7 @@ class Langevin:
 class Chain:
     """A run that remembers where each chunk of steps ended."""
 
-    run: "Adam"
+    run: Adam
     visited: dict[int, tuple[Weights, Array]] = field(default_factory=dict)
     done: int = 0
 

@@ -121,5 +121,5 @@ def _make(model: Any, split: Split, seconds: float | None, file: Path) -> None:
 def _read(file: Path) -> dict[str, Any]:
     try:
         return saving.load(file)
-    except (FileNotFoundError, ValueError):  # a damaged file is made again
+    except FileNotFoundError, ValueError:  # a damaged file is made again
         return {"status": "pending"}

@@ -68,7 +68,8 @@ def site_picture(answer: Function) -> Explorer:
     def draw(panel: Panel, *, damping: float) -> None:
         problem = TWO_CROWDS
         sites, history = np.zeros((len(problem.y), 2)), [problem.prior]
-        for n in np.arange(UPDATES) % len(sites):
+        for update in range(UPDATES):
+            n = update % len(sites)
             without = history[-1] - sites[n]
             if without[0] > 0:
                 _, mean, variance = problem.tilt(without, n)

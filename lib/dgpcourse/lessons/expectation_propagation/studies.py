@@ -48,7 +48,7 @@ class Answers(NamedTuple):
     energy_peak: Array
 
     @classmethod
-    def to(cls, problem: Clutter) -> "Answers":
+    def to(cls, problem: Clutter) -> Answers:
         tied = TiedEP.start(problem)
         for n in list(range(len(problem.y))) * 6:
             tied = tied.update(n)

@@ -10,7 +10,7 @@ from scipy.stats import multivariate_normal
 from dgplab.arrays import Array
 from dgplab.gaussian import log_normal
 
-SAMPLE_COUNTS = 2 ** np.arange(8)
+SAMPLE_COUNTS: Array = 2 ** np.arange(8)
 W = np.linspace(-4, 4, 801)
 
 

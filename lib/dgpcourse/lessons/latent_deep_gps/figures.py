@@ -34,11 +34,11 @@ class Map(NamedTuple):
     decode: Callable[[Array], Array]  # [n, 2] → [n, 64]
 
     @classmethod
-    def of(cls, model: DeepGPLVM) -> "Map":
+    def of(cls, model: DeepGPLVM) -> Map:
         return cls(model.latent_.mean, model.inverse_transform)
 
     @classmethod
-    def linear(cls) -> "Map":
+    def linear(cls) -> Map:
         model = pca()
         unit = np.sqrt(model.explained_variance_[0])
         return cls(model.transform(digits().Y) / unit, lambda W: model.inverse_transform(W * unit))

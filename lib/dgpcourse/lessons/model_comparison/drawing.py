@@ -47,8 +47,8 @@ def draw_ranks(panel: Panel, models: Sequence[str], average: Array, difference: 
     k, order, axis = len(models), np.argsort(average, kind="stable"), 0.84
     places, half = (average[order] - 1) / (k - 1), (k + 1) // 2
     ticks = np.linspace(0, 1, k)
-    scale = [[(0, axis), (1, axis)], *([(x, axis), (x, axis + 0.015)] for x in ticks)]
-    panel.paths(scale, "truth", width=1)
+    scale = [[(x, axis), (x, axis + 0.015)] for x in ticks]
+    panel.paths([[(0, axis), (1, axis)], *scale], "truth", width=1)
     for number in range(1, k + 1, 1 if k < 12 else 2):
         panel.text(ticks[number - 1], axis + 0.03, str(number), "truth", ha="center", size=9.5)
     panel.text(-0.03, axis, "average rank", "truth", ha="right", va="center", size=9.5)

@@ -74,7 +74,7 @@ def kurtosis_cases() -> list[tuple[Array, Array]]:
 
 
 def kurtosis_picture(statistic: Callable[[Array, Array], float]) -> Explorer:
-    depths = np.arange(1, 5)
+    depths = range(1, 5)
 
     def draw(panel: Panel, *, width: int) -> None:
         values = [statistic(*output_pairs(1.0, depth, width, count=20_000)) for depth in depths]

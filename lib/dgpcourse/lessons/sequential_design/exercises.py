@@ -116,7 +116,7 @@ def level_cases() -> list[tuple[Any, ...]]:
 
 
 def highest_unsure(variances: Array, beta: float, gamma: Array) -> int:
-    return max(np.flatnonzero(np.sqrt(beta * variances[:-1]) > gamma), default=len(gamma))
+    return int(max(np.flatnonzero(np.sqrt(beta * variances[:-1]) > gamma), default=len(gamma)))
 
 
 def level_picture(answer: Answer) -> Explorer:

@@ -1,9 +1,9 @@
 """The functions that the lesson searches, and the searches."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ def landscape(random_state: Seed) -> Problem:
 
     high = 48 + 13 * draw(0.05)
     low = high + 6 * draw(0.25)
-    formulas = [lambda x, y=y: np.interp(x, X, y) for y in (low, high)]
+    formulas: list[Callable[..., Any]] = [partial(np.interp, xp=X, fp=y) for y in (low, high)]
     return from_formulas(formulas, [(0, 1)], (10, 2), maximiser=(X[high.argmax()],))
 
 

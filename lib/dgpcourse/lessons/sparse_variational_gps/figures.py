@@ -160,7 +160,7 @@ def _no_x_axis(ax: Any) -> None:
 
 
 def how_many() -> Explorer:
-    helmet, counts = crash(), np.arange(4, 21)
+    helmet, counts = crash(), range(4, 21)
     evidence = helmet.exact().log_evidence()
     placings: dict[str, Callable[[int], Array]] = {
         "evenly": helmet.evenly,

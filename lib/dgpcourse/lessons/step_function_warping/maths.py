@@ -80,7 +80,7 @@ class Fit(NamedTuple):
     upper: Array
 
     @classmethod
-    def of(cls, model: Regressor, x: Array = X) -> "Fit":
+    def of(cls, model: Regressor, x: Array = X) -> Fit:
         dist = model.predict_dist(x)
         return cls(x, dist.mean, *dist.interval(0.95))
 
