@@ -36,8 +36,7 @@ def test_every_file_that_names_a_python_names_the_same_one():
 
 
 def test_gpflow_has_all_that_it_asks_for_but_an_old_numpy():
-    """It is installed without its dependencies. It lists setuptools, but never imports it."""
-    wanted = [r for r in metadata.requires("gpflow") if not r.startswith(("numpy", "setuptools"))]
+    wanted = [r for r in metadata.requires("gpflow") if not r.startswith("numpy")]
     assert list(packages.unmet(wanted)) == []
 
 

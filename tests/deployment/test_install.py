@@ -33,7 +33,8 @@ import dgplab
 from importlib import metadata
 
 x, y = dgplab.data.step(random_state=0)
-for model in dgplab.GP(), dgplab.DeepGP(layers=2, inducing=12, steps=200, random_state=0):
+deep = dgplab.DeepGP(layers=2, inducing=12, steps=200, random_state=0)
+for model in dgplab.GP(), deep, dgplab.HMCNetwork(random_state=0):
     assert model.fit(x, y).score(x, y) > 0.8
 print(*(package.name.lower() for package in metadata.distributions()))
 """
