@@ -56,6 +56,14 @@ def test_verdicts(check, answer, status, phrase):
     assert phrase in verdict.message
 
 
+def test_numpys_numbers_are_shown_as_plain_numbers(tmp_path):
+    cases = [(np.float64(0.5), [np.int64(3)])]
+    exercise = Exercise(matches(lambda x, counts: x, lambda: cases), hints=["A hint."])
+    (tmp_path / "solutions.json").write_text('{"first": "return x"}')
+    check = Checker({"first": exercise}, beside=str(tmp_path / "lesson.py"))
+    assert "x = 0.5\ncounts = [3]" in check("first", lambda x, counts: 0).message
+
+
 def test_hints_come_one_at_a_time_and_then_the_solution(check):
     verdict = check("square", blank)
     verdict.hint_button.click()

@@ -7,6 +7,7 @@ import pytest
 
 import dgplab
 from dgplab import saving
+from dgplab.study import Dataset, Study
 
 RELEASED = Path(__file__).with_name("saved")
 
@@ -91,3 +92,11 @@ def test_a_failed_save_leaves_the_old_file_whole(model, path, monkeypatch):
         model.save(path)
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_study_that_a_release_began_is_resumed():
+    """Python 3.11 and NumPy 1.26 wrote this folder."""
+    x, folder = np.arange(20.0), RELEASED / "format1" / "study"
+    data = [Dataset("line", x[:, None], x % 7, [np.arange(0, 20, 5)])]
+    results = Study({"GP": dgplab.GP(lengthscale=np.array([2.0]))}, data, folder).results()
+    assert list(results.status) == ["done"]

@@ -130,7 +130,8 @@ def _labelled(label: str, value: Any) -> str:
         return label + np.array2string(value, precision=5, threshold=12, edgeitems=2, prefix=label)
     if inspect.isroutine(value):
         return f"{label}a function"
-    text = repr(value)
+    with np.printoptions(legacy="1.25"):  # 0.5, and not np.float64(0.5)
+        text = repr(value)
     return label + (
         text if len(text) <= 100 and " at 0x" not in text else f"a {type(value).__name__}"
     )

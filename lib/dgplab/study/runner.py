@@ -14,6 +14,7 @@ from dgplab import saving
 from dgplab.arrays import given, require_counts, require_positive
 from dgplab.data.dataset import Dataset, Split
 from dgplab.runtime import progress_bar
+from dgplab.study.fingerprint import fingerprint
 from dgplab.study.record import MEASURES, describe, measure
 from dgplab.study.time_cap import require_stoppable
 
@@ -97,10 +98,10 @@ class Study:
         for index in range(most)[: self.splits]:
             for dataset in (dataset for dataset in self.data if index < len(dataset.tests)):
                 split = dataset.split(index, train_rows=caps.train_rows, test_rows=caps.test_rows)
-                rows, about = joblib.hash(tuple(split)), describe(split) | {"seconds_cap": cap}
+                rows, about = fingerprint(tuple(split)), describe(split) | {"seconds_cap": cap}
                 for name, template in self.models.items():
                     model = _seeded(template, index)
-                    key = joblib.hash((type(model).__name__, model.get_params(), rows, cap))
+                    key = fingerprint((type(model).__name__, model.get_params(), rows, cap))
                     labels = {"model": name, "data": dataset.name, "split": index} | about
                     yield _Fit(labels, model, split, Path(self.folder).absolute() / f"{key}.npz")
 

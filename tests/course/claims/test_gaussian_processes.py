@@ -164,7 +164,8 @@ def test_ard_switches_off_the_idle_column_in_any_units(seed):
 
 class TestMotorcycle:
     @pytest.fixture(scope="class")
-    def crash(self):
+    @classmethod
+    def crash(cls):
         time, y = data.motorcycle()
         return time, y - y.mean(), GP().fit(time, y), stretch_rows(time)
 
