@@ -60,11 +60,12 @@ def run_task(task, to_the_end):
 def drive(explorer, to_the_end):
     require_sound(explorer)
     controls, pictures = explorer.controls.values(), {bytes(explorer.picture.value)}
+    # Every picture counts: a task that is run again can end where it ended before.
+    explorer.picture.observe(lambda change: pictures.add(bytes(change.new)), "value")
 
     def move(widget, trait, value):
         setattr(widget, trait, value)
         require_sound(explorer)
-        pictures.add(bytes(explorer.picture.value))
 
     movable = [
         (c.widget, *positions(c.widget)) for c in controls if not isinstance(c, Button | Task)
@@ -85,7 +86,6 @@ def drive(explorer, to_the_end):
         elif isinstance(control, Button):
             control.widget.click()
         require_sound(explorer)
-        pictures.add(bytes(explorer.picture.value))
     assert len(pictures) > 1 or not controls, f"No control of {explorer.draw} changes its picture."
 
 
