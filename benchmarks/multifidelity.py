@@ -163,6 +163,7 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--designs", type=int, help="of each problem: 5, or 1 for large")
     parser.add_argument("--seed", type=int, default=HELD_OUT_SEED, help="of functions and designs")
+    parser.add_argument("--draws", type=int, default=4, help="fresh: sets of six random problems")
     parser.add_argument("--patience", type=float, default=3, help="large: a peer's time over ours")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="just these problems")
     options = parser.parse_args()
@@ -176,7 +177,9 @@ def main() -> None:
             paths = sorted(options.folder.glob("*-*.npz")) if options.folder else []
             paths = [path for path in paths if int(path.stem.rsplit("-", 1)[1]) < designs]
         elif mode == "fresh":
-            problems = {name: PROBLEMS[name] for name in HELD_OUT} | random_problems(seed)
+            problems = {name: PROBLEMS[name] for name in HELD_OUT}
+            for draw in range(options.draws):
+                problems |= {f"{n}_{draw}": p for n, p in random_problems(seed + draw).items()}
             paths = write({n: (p, p.sizes) for n, p in problems.items()}, scratch, designs, seed)
         else:
             cases = {n: (PROBLEMS[n], tuple(10 * N for N in s)) for n, s in CUSTOMARY.items()}

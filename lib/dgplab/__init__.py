@@ -15,6 +15,7 @@ from dgplab.exact.kernels import Kernel
 from dgplab.exact.priors import DeepPrior
 from dgplab.exact.sparse_gp import SparseGP
 from dgplab.mixture import Mixture
+from dgplab.multifidelity import migration  # noqa: F401  (it registers itself with `load`)
 from dgplab.multifidelity.ar1 import AR1
 from dgplab.multifidelity.cokriging import CoKriging
 from dgplab.multifidelity.composite_network import CompositeNetwork

@@ -5,6 +5,7 @@ import os
 import uuid
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,22 @@ from numpy.lib.npyio import NpzFile
 
 from dgplab.arrays import Array
 
-FORMAT = 1
+FORMAT = 2
 _STORABLE: dict[str, type] = {}
+_MIGRATIONS: dict[tuple[type, int], Callable[[Any], None]] = {}
 
 
 def storable[Class: type](cls: Class) -> Class:
     """Allow a class in saved files. Its name and attributes become part of the format."""
     _STORABLE[cls.__name__] = cls
     return cls
+
+
+def migration[Stored](
+    cls: type[Stored], *, to: int
+) -> Callable[[Callable[[Stored], None]], Callable[[Stored], None]]:
+    """Mark a function that alters a `cls`, as read from the format before, to suit format `to`."""
+    return lambda migrate: _MIGRATIONS.setdefault((cls, to), migrate)
 
 
 def save(model: object, path: str | os.PathLike[str]) -> None:
@@ -52,7 +61,7 @@ def load(path: str | os.PathLike[str]) -> Any:
                 description = json.loads(archive["description"].item())
                 version = description["dgplab_format"]
                 if version <= FORMAT:
-                    return _decode(description["model"], archive)
+                    return _decode(description["model"], archive, version)
         except damage as error:
             raise ValueError(f"{path} is damaged, or is not a dgplab model ({error}).") from error
     raise ValueError(
@@ -86,22 +95,25 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
     return {"array": key}
 
 
-def _decode(node: Any, arrays: Any) -> Any:
+def _decode(node: Any, arrays: Any, version: int) -> Any:
     match node:
         case list():
-            return [_decode(item, arrays) for item in node]
+            return [_decode(item, arrays, version) for item in node]
         case {"tuple": items}:
-            return tuple(_decode(items, arrays))
+            return tuple(_decode(items, arrays, version))
         case {"dict": items}:
-            return {key: _decode(item, arrays) for key, item in items.items()}
+            return {key: _decode(item, arrays, version) for key, item in items.items()}
         case {"objects": items}:
-            return np.array(_decode(items, arrays), dtype=object)
+            return np.array(_decode(items, arrays, version), dtype=object)
         case {"array": key}:
             return arrays[key]
         case {"class": name, "state": state}:
             if name not in _STORABLE:
                 raise ValueError(f"it holds a {name}, which may need a newer dgplab")
             instance: object = object.__new__(_STORABLE[name])
-            vars(instance).update(_decode(state, arrays))
+            vars(instance).update(_decode(state, arrays, version))
+            for later in range(version + 1, FORMAT + 1):
+                if migrate := _MIGRATIONS.get((type(instance), later)):
+                    migrate(instance)
             return instance
     return node

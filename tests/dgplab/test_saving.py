@@ -32,10 +32,16 @@ def rewrite(path, change):
         np.savez(file, **arrays | {"description": json.dumps(description)})
 
 
-@pytest.mark.parametrize("path", sorted(RELEASED.glob("format*/*.dgp")), ids=lambda path: path.stem)
-def test_files_from_every_released_format_still_predict_the_same(path):
+@pytest.mark.parametrize(
+    "path", sorted(RELEASED.rglob("*.dgp")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_files_from_every_released_format_still_predict_the_same(path, saved_again, tmp_path):
     expected = json.loads(path.with_name("predictions.json").read_bytes())
-    model, x = dgplab.load(path), np.array(expected["x"])[:, None]
+    model, x = dgplab.load(path), np.c_[expected["x"]]
+    if saved_again:
+        model.save(tmp_path / "again.dgp")
+        model = dgplab.load(tmp_path / "again.dgp")
     if isinstance(model, dgplab.MFGPUCB):
         found = model.bands(x)
     elif isinstance(model, dgplab.DeepGPLVM):

@@ -27,7 +27,12 @@ IDLE_TAIL = 0.4  # stretches the upper tail, so that a column can drop out altog
 # A long lower tail lets a few points switch the term off: simulators are often exactly smooth.
 type Prior = tuple[float, float, float]
 LOWEST = {"smooth": (0.0, 1.0, 1.0), "rough": (-5.0, 12.0, 4.0), "linear": (-3.0, 6.0, 2.0)}
-DISCREPANCY = {"smooth": (-2.0, 12.0, 2.0), "rough": (-5.0, 12.0, 3.5), "linear": (-1.5, 3.0, 1.5)}
+DISCREPANCY = {
+    "smooth": (-2.0, 12.0, 2.0),
+    "rough": (-5.0, 12.0, 3.5),
+    "linear": (-1.5, 3.0, 1.5),
+    "quadratic": (-5.0, 8.0, 3.5),
+}
 DOUBT = (0.0, 1.0, 0.5)
 NOISE = (-8.0, 12.0, 4.0)
 NOISY = -4.5  # a level whose log noise is above this passes it up, as the next level's median
@@ -129,6 +134,10 @@ class Upper(Covariance):
     @property
     def size(self) -> int:
         return super().size + 1
+
+    def of_x(self, z: Array, share: dict[str, Array], pairs: Pairs) -> Array:
+        """A smooth term could mimic a quadratic, but a few rows would never lead it there."""
+        return super().of_x(z, share, pairs) + share["quadratic"] * (1 + pairs.x_product) ** 2
 
     def doubt(self, z: Array) -> Array:
         """κ [S, 1], a factor on the covariance of the level below.

@@ -1,6 +1,6 @@
 """The nonlinear autoregressive GP of Perdikaris et al. (2017): f_t(x) = g_t(x, f_{t−1}(x)).
 
-g_t is a GP. With k_ρ and k_f squared exponentials, its kernel is one of
+g_t is a GP. With k_f a squared exponential, and k_ρ a constant plus another, its kernel is one of
 
     "product"          k_ρ(x, x') k_f(f, f') + k_δ(x, x')
     "ar1"              k_ρ(x, x') f f' + k_δ(x, x'),  which is AR(1) with a ρ that may vary with x
@@ -25,11 +25,16 @@ from dgplab.multifidelity.pairs import Pairs, Points
 from dgplab.saving import storable
 
 # Priors, in the forms that `covariances` describes.
-CURVED, STRAIGHT = {"curved": (-1.0, 10.0, 3.0)}, {"straight": (0.0, 8.0, 3.0)}
-TERMS = {"product": CURVED, "ar1": STRAIGHT, "product+linear": CURVED | STRAIGHT}
-RHO_LENGTHSCALE = (2.0, 1.2)
+STRAIGHT = {"straight": (0.0, 8.0, 3.0)}
+TERMS = {
+    "product": {"curved": (-1.0, 10.0, 3.0)},
+    "ar1": STRAIGHT,
+    "product+linear": {"curved": (-5.0, 12.0, 6.0)} | STRAIGHT,
+}
+DRIFT = (-6.0, 8.0, 6.0)  # of k_ρ's varying part, against its constant one
+RHO_LENGTHSCALE = (1.3, 1.0)
 SWITCH = -0.5  # about three settings in ten lie below it
-F_LENGTHSCALE = (0.5, 1.0)
+F_LENGTHSCALE = (0.7, 0.8)
 
 
 def expected_correlation(squared_mean: Array, variance: Array, lengthscale: Array) -> Array:
@@ -41,7 +46,7 @@ def expected_correlation(squared_mean: Array, variance: Array, lengthscale: Arra
 @storable
 @dataclass(frozen=True)
 class Link(Upper):
-    """g's kernel, averaged over f. z ends with a switch, k_ρ's D lengthscales, and k_f's."""
+    """g's kernel, averaged over f. z ends with a drift, a switch and D + 1 lengthscales."""
 
     form: str
 
@@ -51,7 +56,7 @@ class Link(Upper):
 
     @property
     def size(self) -> int:
-        return super().size + self.D + 2
+        return super().size + self.D + 3
 
     def shares(self, z: Array) -> dict[str, Array]:
         """One switch fades every term in f at once, so that a useless level can be ignored."""
@@ -71,9 +76,14 @@ class Link(Upper):
             lengthscale = lengthscales(z[:, -1:], F_LENGTHSCALE)
             k_f = expected_correlation(squared_mean, doubt * variance, lengthscale)
             of_f = of_f + share["curved"] * k_f
-        rho_lengthscale = lengthscales(z[:, -1 - self.D : -1], RHO_LENGTHSCALE)
-        k_rho = np.exp(np.dot(-0.5 * rho_lengthscale**-2, pairs.squared_gaps))
-        return k_rho * of_f + self.of_x(z, share, pairs)
+        return self.k_rho(z, pairs) * of_f + self.of_x(z, share, pairs)
+
+    def k_rho(self, z: Array, pairs: Pairs) -> Array:
+        """Most draws of the drift are tiny, so a link that is the same everywhere costs little."""
+        drift = covariances.variance(z[:, -3 - self.D, None], DRIFT)
+        lengthscale = lengthscales(z[:, -1 - self.D : -1], RHO_LENGTHSCALE)
+        varying = np.exp(np.dot(-0.5 * lengthscale**-2, pairs.squared_gaps))
+        return (1 + drift * varying) / (1 + drift)
 
 
 @storable

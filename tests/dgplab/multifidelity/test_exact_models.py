@@ -88,9 +88,13 @@ def written_out(kernel, z, scale):
     [lengthscale] = covariances.lengthscales(z[:, 1:3], covariances.LENGTHSCALE)
     smooth = Kernel(lengthscale, share["smooth"])
     rough = Kernel(lengthscale, share["rough"], "matern52")
-    return lambda A, B: (
-        scale * (smooth(A, B) + rough(A, B) + share["linear"] * A @ B.T / 2 + covariances.OFFSET)
-    )
+
+    def k(A, B):
+        product = A @ B.T / 2
+        trend = share["linear"] * product + share.get("quadratic", 0) * (1 + product) ** 2
+        return scale * (smooth(A, B) + rough(A, B) + trend + covariances.OFFSET)
+
+    return k
 
 
 @given(st.floats(-2, 2), st.floats(0, 1), st.floats(0.5, 3))
@@ -184,3 +188,22 @@ def test_cross_validation_names_what_is_wrong():
         TopLevelKFold([0, 0, 1])
     with pytest.raises(ValueError, match="X has 3, level has 4"):
         list(TopLevelKFold([0, 0, 1, 1]).split(np.zeros((3, 1))))
+
+
+@pytest.mark.parametrize(("family", "limit"), [(dgplab.AR1, 0.02), (dgplab.NARGP, 0.1)])
+def test_eight_rows_reveal_a_quadratic_discrepancy(family, limit):
+    """Without the quadratic term, both errors are about 0.5."""
+
+    def low(X):
+        return np.sin(3 * X[:, 0]) + np.cos(2 * X[:, 1])
+
+    def high(X):
+        return 1.5 * low(X) + 4 * (X[:, 0] - X[:, 1]) ** 2
+
+    errors = []
+    for seed in range(7):
+        rng = np.random.default_rng(seed)
+        X, level, new = rng.random((38, 2)), np.repeat([0, 1], [30, 8]), rng.random((200, 2))
+        model = family(random_state=seed).fit(X, np.where(level, high(X), low(X)), level=level)
+        errors.append(np.std(model.predict(new) - high(new)) / np.std(high(new)))
+    assert np.median(errors) < limit
