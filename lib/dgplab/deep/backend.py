@@ -7,6 +7,8 @@ from importlib.util import find_spec
 from typing import Any
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# oneDNN keeps megabytes for every size of matrix that it meets, and is no faster on ours.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 _ours_to_configure = "tensorflow" not in sys.modules and "TF_NUM_INTRAOP_THREADS" not in os.environ
 
 # Its C++ writes to file descriptor 2 while loading, whatever the log level says.

@@ -104,7 +104,6 @@ def test_a_full_length_fit_survives_noise_free_and_constant_targets(model):
     assert np.all(np.isfinite(sd) & (sd > 0))
 
 
-@pytest.mark.slow
 @each(MODELS)
 def test_fifty_fits_leave_memory_flat(model):
     import psutil
