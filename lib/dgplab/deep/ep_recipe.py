@@ -26,13 +26,15 @@ class Recipe(NamedTuple):
 
     @classmethod
     def for_data(cls, rows: int, columns: int) -> Self:
+        # Few columns can show a jump, and long steps throw a sharp fit out of its narrow valley.
+        long_steps = rows <= 200 and columns > 3
         return cls(
             # A high power lets a few awkward rows pass as noise, which a small table cannot afford.
             alpha=min(0.9, (rows / 400) ** 2),
             width=min(columns, 5 if rows >= ROWS_A_WEIGHT * 5 * columns else 12),
             steps=1500 if rows <= 200 else 1200 if rows <= 20_000 else 2000,
             batch_size=100 if rows <= 2000 else 200,
-            learning_rate=0.01 if columns > 100 else 0.03 if rows <= 200 else 0.02,
+            learning_rate=0.01 if columns > 100 else 0.03 if long_steps else 0.02,
         )
 
 
