@@ -44,6 +44,7 @@ def test_it_is_stored_executed_small_and_without_widgets(lesson, folder):
     assert WIDGET_VIEW not in text
     assert str(ROOT) not in text
     assert not re.search(r"\s/(tmp|home|root|Users)/", text), "An output shows a local path."
+    assert not re.search(r"np\.(float|int)\d+\(", text), "An output shows a number's type."
 
 
 @each_lesson

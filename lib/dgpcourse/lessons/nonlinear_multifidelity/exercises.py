@@ -32,7 +32,7 @@ from dgplab.arrays import Array
 Answer = Callable[..., Any]
 CHEAP_X = np.linspace(*UNIT, 60)
 CHEAP_Y = WAVES.levels[0](CHEAP_X)
-EXPENSIVE_RUNS, GOOD_ENOUGH = 9, 0.5
+EXPENSIVE_RUNS, GOOD_ENOUGH = 9, 0.6
 
 
 def link_kernel(x: Array, f: Array, k_rho: Kernel, k_f: Kernel, k_delta: Kernel, A: float) -> Array:
@@ -311,7 +311,7 @@ EXERCISES = {
             "Look at the right-hand panel. NARGP learns a function of $x$ *and* $f$, and these "
             "runs all have the same $f$.",
             "Cut the cheap runs into nine stretches with `np.array_split`. From each, take the run "
-            "whose value is nearest a target, and let the targets jump about between −1 and 1.",
+            "whose value is nearest a target, and let the targets go round 1, 0 and −1.",
         ],
         takeaway="Run the cheap level first, and let it choose the expensive runs.",
         picture=inspect_design,
