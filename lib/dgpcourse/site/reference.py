@@ -3,6 +3,7 @@
 import inspect
 import re
 import textwrap
+from annotationlib import Format
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
@@ -48,9 +49,11 @@ def _home(item: Any) -> str:
 
 def _call(name: str, function: Any) -> str:
     """The signature without its annotations, which NumPy's aliases make unreadable."""
+    # An annotation may name something that is imported only for the type checker.
+    signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
     parameters = [
         parameter.replace(annotation=parameter.empty)
-        for parameter in inspect.signature(function).parameters.values()
+        for parameter in signature.parameters.values()
         if parameter.name != "self"
     ]
     return f"{name}{inspect.Signature(parameters)}"
